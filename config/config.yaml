@@ -1,0 +1,19 @@
+# The demo: synthetic subjects, put through the same rules as real ones. README.md has every key.
+name: demo
+seed: 1
+
+# Written to results/demo/synthetic/, from where the views' paths then start.
+synthetic: {subjects: 12, sessions: 4, samples_per_session: 3}
+
+views:
+  face: {images: face, pattern: "{subject}/{session}_{sample}.png", matcher: pca, components: 50}
+  thumb: {images: thumb, pattern: "{subject}/{session}_{sample}.png", matcher: nbis}
+  index: {images: index, pattern: "{subject}/{session}_{sample}.png", matcher: nbis}
+
+systems:
+  M1: {views: [thumb, index]}
+  M2: {views: [face, index]}
+  M3: {views: [face, thumb]}
+
+simulation:
+  runs: 50  # the noise of a mean curve falls with the square root of runs x subjects

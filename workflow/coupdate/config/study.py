@@ -1,0 +1,108 @@
+"""A whole study, validated before any job starts."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PlainValidator, ValidationError, model_validator
+
+from coupdate.config.section import Count, Name, Section
+from coupdate.config.simulation import Simulation, Thresholds
+from coupdate.config.views import View, parse_view
+from coupdate.errors import InputError, suggest
+
+PATH_KEYS = ("images", "templates", "features", "scores", "impostor_scores", "manifest", "training")
+
+
+class System(Section):
+    views: Annotated[list[str], Field(min_length=1, max_length=2)]
+    chimeric: bool = False
+
+
+class Synthetic(Section):
+    subjects: Annotated[int, Field(ge=2)] = 50
+    sessions: Count = 6
+    samples_per_session: Count = 5
+    traits: list[Annotated[str, Field(pattern="^(face|thumb|index)$")]] = ["face", "thumb", "index"]
+
+
+class Limits(Section):
+    pairs: Count = 2_000_000_000
+
+
+class Study(Section):
+    name: Name
+    seed: int = 1
+    data: str = "."
+    cache: Annotated[str, Field(pattern=r"^[^{}]+$")] = "results/.cache"
+    synthetic: Synthetic | None = None
+    views: Annotated[dict[Name, Annotated[View, PlainValidator(parse_view)]], Field(min_length=1)]
+    systems: dict[Name, System] = {}
+    thresholds: Thresholds = Thresholds()
+    simulation: Simulation = Simulation()
+    limits: Limits = Limits()
+
+    @model_validator(mode="after")
+    def _systems_use_known_views(self) -> Self:
+        if "fusion" in self.views:
+            raise ValueError("views: 'fusion' names the fused classifier; choose another name")
+        for name, system in self.systems.items():
+            for view in system.views:
+                if view not in self.views:
+                    raise ValueError(
+                        f"systems.{name}: there is no view '{view}'. {suggest(view, self.views)}"
+                    )
+            if len(set(system.views)) < len(system.views):
+                raise ValueError(f"systems.{name}: the two views must differ")
+        return self
+
+    @property
+    def folder(self) -> str:
+        return f"results/{self.name}"
+
+    @property
+    def all_systems(self) -> dict[str, System]:
+        """The systems named, or else each view on its own."""
+        return self.systems or {name: System(views=[name]) for name in self.views}
+
+    @property
+    def plugins(self) -> list[tuple[str, str, str]]:
+        """The key, the `module:Class` and the method called, of each policy of the user's own."""
+        named = [("simulation.policies", rule, "admit") for rule in self.simulation.policies]
+        named.append(("simulation.keep", self.simulation.keep, "evict"))
+        return [plugin for plugin in named if ":" in plugin[1]]
+
+    def located(self, name: str) -> View:
+        """A view whose paths start from the working directory."""
+        view = self.views[name]
+        root = Path(f"{self.folder}/synthetic" if self.synthetic else self.data).expanduser()
+        given = {key: path for key in PATH_KEYS if (path := getattr(view, key, None))}
+        return view.model_copy(
+            update={key: str(root / Path(path).expanduser()) for key, path in given.items()}
+        )
+
+    def as_config(self) -> dict[str, Any]:
+        """Every setting, defaults included, as plain data."""
+        views = {name: view.model_dump(exclude_none=True) for name, view in self.views.items()}
+        return self.model_dump(exclude={"views"}) | {"views": views}
+
+
+def parse_study(config: Any, source: str = "the config") -> Study:
+    try:
+        return Study.model_validate(config)
+    except ValidationError as invalid:
+        raise InputError(
+            "\n".join(f"In {source}: {_describe(error)}" for error in invalid.errors())
+        ) from None
+
+
+def _describe(error: Any) -> str:
+    place = ".".join(str(step) for step in error["loc"] if step != "[key]")
+    if error["type"] == "value_error":
+        problem = str(error["ctx"]["error"])
+    elif error["type"] == "missing":
+        problem = "this key is required"
+    elif error["type"] in ("model_type", "dict_type"):
+        problem = f"expected 'key: value' entries, not {error['input']!r}"
+    else:
+        problem = f"{error['msg']}, not {error['input']!r}"
+    return f"{place}: {problem}" if place else problem

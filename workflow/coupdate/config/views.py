@@ -1,0 +1,106 @@
+"""Views: the ways to score a population's samples."""
+
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
+
+from coupdate.config.section import Count, Section
+from coupdate.errors import suggest
+
+
+class FileView(Section):
+    """One file a sample, found by a pattern or listed in a manifest."""
+
+    takes_options = True
+
+    pattern: str | None = None
+    manifest: str | None = None
+    matcher: str = "minutiae"
+    training: str | None = None
+    samples_per_subject: Count | None = None
+    options: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _one_way_to_list(self) -> Self:
+        if self.pattern and self.manifest:
+            raise ValueError("give 'pattern' or 'manifest', not both")
+        return self
+
+
+class ImageView(FileView):
+    images: str
+
+
+class TemplateView(FileView):
+    templates: str
+    matcher: Literal["minutiae"] = "minutiae"
+    xyt: Literal["nist", "m1"] = "nist"
+
+
+class FeatureView(Section):
+    features: str
+    manifest: str | None = None
+    subject: str = "subject"
+    session: str | None = None
+    sample: str | None = None
+    date: str | None = None
+    columns: list[str] | None = None
+    ignore: list[str] = []
+    metric: Literal["cosine", "euclidean", "manhattan", "chi_square"] = "cosine"
+    standardise: bool = False
+    decimal: Literal[".", ","] | None = None
+    samples_per_subject: Count | None = None
+
+
+class ScoreView(Section):
+    scores: str
+    format: Literal["table", "matrix", "bob", "bozorth3", "lists"] = "table"
+    higher_is: Literal["similar", "different"]
+    impostor_scores: str | None = None
+    pattern: str | None = None
+    manifest: str | None = None
+    probe: str | None = None
+    reference: str | None = None
+    score: str | None = None
+    probe_subject: str | None = None
+    reference_subject: str | None = None
+    failure_score: float | None = None
+    symmetric: bool = False
+    decimal: Literal[".", ","] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _direction_is_stated(cls, given: Any) -> Any:
+        if "higher_is" not in given and given.keys() <= cls.model_fields.keys():
+            raise ValueError(
+                "say which way the scores run: 'higher_is: similar' for similarities, "
+                "'higher_is: different' for distances"
+            )
+        return given
+
+    @model_validator(mode="after")
+    def _second_file_is_a_list(self) -> Self:
+        if self.impostor_scores and self.format != "lists":
+            raise ValueError("'impostor_scores' goes with 'format: lists'")
+        return self
+
+
+View = ImageView | TemplateView | FeatureView | ScoreView
+
+KINDS: dict[str, type[View]] = {
+    "images": ImageView,
+    "templates": TemplateView,
+    "features": FeatureView,
+    "scores": ScoreView,
+}
+
+
+def parse_view(given: Any) -> View:
+    keys = [str(key) for key in given] if isinstance(given, dict) else []
+    kinds = [kind for kind in KINDS if kind in keys]
+    if len(kinds) == 1:
+        return KINDS[kinds[0]].model_validate(given)
+    for key in keys:
+        if key not in KINDS and (hint := suggest(key, KINDS)).startswith("Did") and key != "score":
+            raise ValueError(f"unknown key '{key}'. {hint}")
+    raise ValueError(f"a view needs exactly one of the keys {', '.join(KINDS)}")

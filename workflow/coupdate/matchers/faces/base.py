@@ -1,0 +1,52 @@
+"""What face matchers share: every photo becomes a face before it is described."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import repeat
+
+import numpy as np
+
+from coupdate.errors import FailureToAcquire
+from coupdate.matchers.base import BaseMatcher, Features, check_grey
+from coupdate.matchers.faces.alignment import Eyes, align, find_eyes
+from coupdate.parallel import thread_map
+
+__all__ = ["Eyes", "FaceMatcher"]
+
+LEAST_SIDE = 16
+
+
+class FaceMatcher(BaseMatcher):
+    cropped: bool
+    """The images are faces already, so none is searched for."""
+    takes_eyes = True
+
+    @abstractmethod
+    def describe(self, face: np.ndarray) -> np.ndarray:
+        """The features of a cropped or aligned face."""
+
+    def face(self, image: np.ndarray, eyes: Eyes | None = None) -> np.ndarray:
+        check_grey(image, LEAST_SIDE)
+        if eyes is None and self.cropped:
+            return image
+        return align(image, find_eyes(image) if eyes is None else eyes)
+
+    def faces(
+        self, images: Iterable[np.ndarray], eyes: Iterable[Eyes | None] | None
+    ) -> Iterator[np.ndarray]:
+        for image, known in zip(images, eyes or repeat(None), strict=False):
+            with suppress(FailureToAcquire):
+                yield self.face(image, known)
+
+    def features(self, image: np.ndarray, eyes: Eyes | None = None) -> np.ndarray:
+        return self.describe(self.face(image, eyes))
+
+    def extract(
+        self, images: Sequence[np.ndarray], eyes: Sequence[Eyes | None] | None = None
+    ) -> list[Features]:
+        known = eyes or [None] * len(images)
+        return thread_map(
+            lambda index: self.features_or_failure(images[index], eyes=known[index]),
+            range(len(images)),
+        )

@@ -1,0 +1,90 @@
+"""Eigenfaces, compared by Euclidean distance."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+import cv2
+import numpy as np
+from annotated_types import Ge
+
+from coupdate.errors import InputError
+from coupdate.matchers.base import Features
+from coupdate.matchers.distances import EUCLIDEAN, score_rows
+from coupdate.matchers.faces.base import Eyes, FaceMatcher
+
+MAX_PIXELS = 12_000
+"""Larger faces are scaled down to this, which bounds the memory that fitting takes."""
+BATCH = 1000
+
+
+@dataclass
+class PcaMatcher(FaceMatcher):
+    """Scores are negated distances; a study rescales them to 0-1 over all its pairs.
+
+    Unless `fit` came first, the first `extract` fits the eigenfaces to its images.
+    """
+
+    components: Annotated[int, Ge(1)] = 50
+    cropped: bool = True
+    model: dict[str, np.ndarray] | None = field(default=None, init=False, repr=False)
+
+    comparisons_per_second = 5e7
+    min_max = True
+    negated_distance = True
+    learns = True
+
+    def fit(self, images: Iterable[np.ndarray], eyes: Iterable[Eyes | None] | None = None) -> None:
+        faces = [_shrunk(face) for face in self.faces(images, eyes)]
+        if len(faces) < 2:
+            raise InputError("pca needs at least two usable faces to learn from.")
+        shape = max(sorted(sizes := Counter(face.shape for face in faces)), key=sizes.__getitem__)
+        pixels = np.array([_resized(face, shape).ravel() for face in faces])
+        mean = pixels.mean(axis=0)
+        self.model = {"mean": mean.reshape(shape), "axes": _axes(pixels, mean, self.components)}
+
+    def extract(
+        self, images: Sequence[np.ndarray], eyes: Sequence[Eyes | None] | None = None
+    ) -> list[Features]:
+        if self.model is None:
+            self.fit(images, eyes)
+        return super().extract(images, eyes)
+
+    def describe(self, face: np.ndarray) -> np.ndarray:
+        assert self.model is not None
+        centred = _resized(_shrunk(face), self.model["mean"].shape) - self.model["mean"]
+        return (self.model["axes"] @ centred.ravel()).astype(np.float32)
+
+    def scores(self, probes: Any, references: Any) -> np.ndarray:
+        return score_rows(probes, references, EUCLIDEAN)
+
+
+def _shrunk(face: np.ndarray) -> np.ndarray:
+    scale = min(1, np.sqrt(MAX_PIXELS / face.size))
+    return _resized(face, tuple(max(1, int(side * scale)) for side in face.shape))
+
+
+def _resized(face: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return cv2.resize(face, shape[::-1], interpolation=cv2.INTER_AREA)
+
+
+def _axes(pixels: np.ndarray, mean: np.ndarray, count: int) -> np.ndarray:
+    """The leading principal axes, from the smaller of the two Gram matrices."""
+    from scipy.linalg import eigh  # slow to import, and only fitting needs it
+
+    images, size = pixels.shape
+    count = min(count, images - 1, size)
+    if images <= size:
+        centred = pixels - mean
+        gram = centred @ centred.T
+    else:
+        gram = np.zeros((size, size))
+        for start in range(0, images, BATCH):
+            batch = pixels[start : start + BATCH] - mean
+            gram += batch.T @ batch
+    leading = (len(gram) - count, len(gram) - 1)
+    axes = eigh(gram.T, subset_by_index=leading, overwrite_a=True)[1].T[::-1]
+    if images <= size:
+        axes = axes @ centred
+    return axes / np.linalg.norm(axes, axis=1, keepdims=True).clip(min=1e-12)

@@ -1,0 +1,1 @@
+"""Predictions of template update that run no simulation."""

@@ -1,0 +1,1 @@
+"""What the Snakefile needs: which jobs a study has, and when they are out of date."""

@@ -1,0 +1,78 @@
+"""Planning everything that follows the scores."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from coupdate.config.simulation import Simulation
+from coupdate.config.study import Study
+from coupdate.pipeline.plan import Cost, Plan, Product
+from coupdate.pipeline.survey import Survey
+
+PAIRS_READ_A_SECOND = 1e7
+
+
+@dataclass
+class Analyses:
+    plan: Plan
+    study: Study
+    surveys: dict[str, Survey]
+    scores: dict[str, Product]
+    parts: dict[str, list[Product]] = field(default_factory=lambda: defaultdict(list))
+    """For each target, the bundles of tables that make it up."""
+    thresholds: dict[tuple[str, float], Product] = field(default_factory=dict)
+
+    def add_view(self, view: str) -> None:
+        survey, inputs = self.surveys[view], {"scores": [self.scores[view]]}
+        genuine = sum(count**2 for count in survey.counts.values()) if survey.has_subjects else 0
+        cost = Cost(5e8 + 80 * min(genuine, survey.pairs), 10 + 2 * survey.pairs / PAIRS_READ_A_SECOND)
+        self._add("matchers", "evaluate_matcher", {"view": view}, inputs, {}, cost)
+        for fraction in self.study.thresholds.fractions if survey.has_subjects else []:
+            self.thresholds[view, fraction] = self._add(
+                "thresholds",
+                "estimate_thresholds",
+                {"view": view, "fraction": fraction},
+                inputs,
+                {"repeats": self.study.thresholds.repeats},
+                Cost(3e8, survey.pairs / PAIRS_READ_A_SECOND),
+            )
+
+    def add_system(self, name: str, needs: dict[str, str | None]) -> None:
+        system, simulation = self.study.all_systems[name], self.study.simulation
+        scores = {"scores": [self.scores[view] for view in system.views]}
+        params = {"chimeric": system.chimeric, "simulation": simulation.model_dump()}
+        cost = self._population_cost(system.views, simulation)
+        plugins = [rule for rule in (*simulation.policies, simulation.keep) if ":" in rule]
+        for fraction in [] if needs["simulations"] else self.study.thresholds.fractions:
+            labels = {"system": name, "fraction": fraction}
+            inputs = scores | {"thresholds": [self.thresholds[v, fraction] for v in system.views]}
+            curves = self._add("simulations", "simulate_updates", labels, inputs, params, cost, plugins)
+            if not needs["models"]:
+                inputs |= {"simulated": [curves]}
+                self._add("models", "compare_models", labels, inputs, params, cost)
+
+    def _population_cost(self, views: list[str], simulation: Simulation) -> Cost:
+        surveys = [self.surveys[view] for view in views]
+        subjects = min(simulation.max_subjects, *(len(survey.counts) for survey in surveys))
+        captures = subjects * min(survey.samples / len(survey.counts) for survey in surveys)
+        attempts = simulation.runs * simulation.rounds * simulation.per_round
+        return Cost(
+            5e8 + 200 * attempts + min(2.2e9, 5 * len(views) * captures**2),
+            sum(s.pairs for s in surveys) / PAIRS_READ_A_SECOND + subjects * (1 + attempts / 1e5),
+        )
+
+    def _add(
+        self,
+        target: str,
+        rule: str,
+        labels: dict[str, Any],
+        inputs: dict[str, list[Product]],
+        params: dict[str, Any],
+        cost: Cost,
+        classes: list[str] | None = None,
+    ) -> Product:
+        name = "-".join([*map(str, labels.values()), "{key}"])
+        params = params | {"labels": labels, "seed": self.study.seed}
+        part = self.plan.derive(rule, name, inputs, params, cost, classes=classes or [])
+        self.parts[target].append(part)
+        return part

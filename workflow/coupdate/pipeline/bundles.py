@@ -1,0 +1,42 @@
+"""Bundles: the tables that one analysis job makes, as Parquet files in one zip."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from zipfile import ZipFile, ZipInfo
+
+import pandas as pd
+
+from coupdate.errors import Unsupported
+from coupdate.files import atomic
+from coupdate.pipeline.job import running
+
+
+@contextmanager
+def analysis(snakemake: Any) -> Iterator[dict[str, pd.DataFrame]]:
+    """Yields a dict to fill with tables, and saves them with the job's labels as columns."""
+    with running(snakemake):
+        tables: dict[str, pd.DataFrame] = {}
+        try:
+            yield tables
+        except Unsupported as reason:
+            tables["unsupported"] = pd.DataFrame({"rule": [snakemake.rule], "reason": str(reason)})
+        labels = snakemake.params.labels
+        with atomic(snakemake.output.tables) as draft, ZipFile(draft, "w") as bundle:
+            for name, table in tables.items():
+                if len(table):
+                    labelled = table.assign(**labels)[[*labels, *table]]
+                    bundle.writestr(ZipInfo(name), labelled.to_parquet(index=False))
+
+
+def read_bundles(paths: Iterable[str], names: Iterable[str] | None = None) -> dict[str, pd.DataFrame]:
+    """Tables of one name, joined. A table that no bundle has is absent."""
+    pieces = defaultdict(list)
+    for path in paths:
+        with ZipFile(path) as bundle:
+            for name in bundle.namelist():
+                if names is None or name in names:
+                    pieces[name].append(pd.read_parquet(io.BytesIO(bundle.read(name))))
+    return {name: pd.concat(tables, ignore_index=True) for name, tables in pieces.items()}

@@ -1,0 +1,61 @@
+"""Where each job's files go."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+TABLES = {
+    "matchers": {
+        "matchers": "view genuine impostor failed_samples eer zero_far frr_at_far_1e-3 frr_at_far_1e-4",
+        "det": "view far frr",
+        "samples": "view sample subject",
+    },
+    "thresholds": {"thresholds": "view fraction repeat subject threshold"},
+    "simulations": {
+        "update_curves": "system policy view fraction submitted gallery_size impostors_in_gallery "
+        "frr far roc_error_area",
+        "admissions": "system policy view fraction subject submitted sample",
+        "review_list": "system policy view fraction subject rank sample",
+        "review_quality": "system policy view fraction listed precision recall",
+    },
+    "models": {
+        "model_error": "system policy view fraction model max_size_error max_frr_error",
+        "model_curves": "system policy view fraction model submitted",
+    },
+}
+"""For each target, its CSV files and their leading columns."""
+
+SHARED = {"fit_matcher": ".npz", "extract_features": ".npz", "score_tile": ".npz"}
+"""Rules whose outputs go to the cache, with their file endings."""
+PUBLISHED = {
+    "generate_images": "synthetic",
+    "write_scores": "scores/{job}",
+    "import_scores": "scores/{job}",
+    "list_missing_pairs": "missing_pairs/{job}.csv",
+    "write_decision": "decision.json",
+    "write_report": "report.html",
+}
+"""Rules whose outputs have fixed names. Any other output's name holds a digest of its sources."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    folder: str
+    cache: str
+
+    @property
+    def work(self) -> Path:
+        return Path(self.folder, ".work")
+
+    def output(self, rule: str, job: str = "{job}") -> str:
+        if rule in SHARED:
+            return f"{self.cache.rstrip('/')}/{rule}/{job}{SHARED[rule]}"
+        if rule in PUBLISHED:
+            return f"{self.folder}/{PUBLISHED[rule].format(job=job)}"
+        return f"{self.work}/parts/{rule}/{job}.zip"
+
+    def tables(self, target: str) -> dict[str, str]:
+        return {name: f"{self.folder}/tables/{name}.csv" for name in TABLES[target]}
+
+    def version(self, rule: str, job: str) -> Path:
+        """Holds the key of what a fixed name now contains."""
+        return self.work / "versions" / rule / job

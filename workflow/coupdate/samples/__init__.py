@@ -1,0 +1,1 @@
+"""Finding and reading what the user brings."""

@@ -1,0 +1,45 @@
+"""A sample's identity, and the order of samples in time."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import groupby, islice
+from typing import NamedTuple
+
+
+class Sample(NamedTuple):
+    sample: str
+    """Unique in its view: a relative path, or the id in the user's table."""
+    subject: str
+    session: str = ""
+    capture: str = ""
+    """Tells apart a session's samples; equal in two views for samples captured together."""
+    date: str = ""
+    eyes: tuple[float, ...] | None = None
+
+
+def clean_id(text: str) -> str:
+    """One spelling for accents: macOS file names decompose them and typed text does not."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def natural(text: str) -> tuple[list[str | int], str]:
+    """A sort key that puts 's2' before 's10'."""
+    pieces = re.split(r"([0-9]+)", text)
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], text
+
+
+def time_order(sample: Sample) -> tuple:
+    return (
+        natural(sample.subject),
+        sample.date,
+        natural(sample.session),
+        natural(sample.capture),
+        natural(sample.sample),
+    )
+
+
+def in_order(samples: Iterable[Sample], per_subject: int | None = None) -> list[Sample]:
+    """By subject, then by time, keeping each subject's first `per_subject`."""
+    subjects = groupby(sorted(samples, key=time_order), key=lambda sample: sample.subject)
+    return [sample for _, own in subjects for sample in islice(own, per_subject)]

@@ -1,0 +1,183 @@
+"""Tables as people save them, read in blocks. Every cell stays text until asked for as a number."""
+
+import csv
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from coupdate.errors import InputError, suggest
+from coupdate.samples.cells import Block
+
+DELIMITERS = ",;\t| "
+HEADER_SEARCH_LINES = 50
+BLOCK_BYTES = 8 << 20
+BLOCK_ROWS = 1 << 20
+NO_DELIMITER = "\x1f"
+
+
+def simplified(name: str) -> str:
+    """'Probe Subject', 'probe_subject' and ' probe-subject ' are one column name."""
+    return "".join(c for c in name.casefold() if c not in "_-" and not c.isspace())
+
+
+@dataclass(frozen=True)
+class Table:
+    path: str
+    header: list[str]
+    delimiter: str | None = None
+    """None for Parquet."""
+    header_line: int = 0
+    decimal: str | None = None
+
+    def find(self, *names: str) -> int | None:
+        """The position of the column with the first of these names that the table has."""
+        for name in names:
+            found = [i for i, cell in enumerate(self.header) if simplified(cell) == simplified(name)]
+            if len(found) > 1:
+                raise InputError(f"{self.path} has two columns named '{name}'. Rename one.")
+            if found:
+                return found[0]
+        return None
+
+    def require(self, *names: str) -> int:
+        position = self.find(*names)
+        if position is None:
+            raise InputError(
+                f"{self.path} has no column '{names[0]}'. {suggest(names[0], self.header[:40])} "
+                "Rename the column, or give its name in the config."
+            )
+        return position
+
+    def blocks(self, repetitive: Sequence[int] = ()) -> Iterator[Block]:
+        """Rows that are not empty. Columns in `repetitive` are dictionary-encoded as they come."""
+        line, rows = self.header_line + 1, 0
+        for batch in self._text_batches(repetitive) if self.delimiter else self._parquet_batches():
+            lines = np.arange(line, line + batch.num_rows)
+            line += batch.num_rows
+            block = Block(self.path, self.header, batch.columns, lines, self.delimiter, self.decimal)
+            if len(block := block.without_empty_rows()):
+                rows += len(block)
+                yield (last := block)
+        if not rows:
+            raise InputError(f"{self.path} has no rows of data.")
+        if self.delimiter and not _ends_with_line_break(self.path):
+            last.check_not_cut_short()
+
+    def _parquet_batches(self) -> Iterator[pa.RecordBatch]:
+        return pq.ParquetFile(self.path).iter_batches(BLOCK_ROWS)
+
+    def _text_batches(self, repetitive: Sequence[int]) -> Iterator[pa.RecordBatch]:
+        names = [str(position) for position in range(len(self.header))]
+        coded = pa.dictionary(pa.int32(), pa.string())
+        misfits = []
+
+        def on_misfit(row: pyarrow.csv.InvalidRow) -> str:
+            if not row.text.strip(DELIMITERS):
+                return "skip"
+            misfits.append(row)
+            return "error"
+
+        try:
+            yield from pyarrow.csv.open_csv(
+                self.path,
+                pyarrow.csv.ReadOptions(
+                    column_names=names,
+                    skip_rows=self.header_line,
+                    block_size=BLOCK_BYTES,
+                    use_threads=False,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.delimiter,
+                    quote_char=self.delimiter != NO_DELIMITER and '"',
+                    ignore_empty_lines=False,
+                    invalid_row_handler=on_misfit,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types={n: coded if int(n) in repetitive else pa.string() for n in names}
+                ),
+            )
+        except pa.ArrowInvalid as error:
+            if not misfits:
+                raise InputError(f"{self.path}: {error}. Save it as UTF-8 CSV.") from None
+            row = misfits[0]
+            raise InputError(
+                f"{self.path}, line {row.number}: {row.actual_columns} cell(s) where the header "
+                f"has {row.expected_columns}: '{row.text[:80]}'. Is the file cut short, or does "
+                "a cell hold the separator? Mend or remove that line."
+            ) from None
+
+
+def open_table(
+    path: str, is_header: Callable[[list[str]], bool] | None = None, decimal: str | None = None
+) -> Table:
+    """A CSV, TSV or Parquet file. Lines above the header, such as a title, are passed over."""
+    if _first_bytes(path, 4) == b"PAR1":
+        try:
+            return Table(path, pq.read_schema(path).names, decimal=decimal)
+        except pa.ArrowInvalid:
+            raise InputError(f"{path} is cut short or damaged. Write it again.") from None
+    lines = first_lines(path)
+    candidates = [
+        (number, delimiter, [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))])
+        for number, line in enumerate(lines, start=1)
+        for delimiter in DELIMITERS
+        if delimiter in line.strip()
+    ]
+    if not candidates:
+        raise InputError(f"{path} holds no table: no commas, semicolons or tabs part its cells.")
+    fitting = [found for found in candidates if is_header and is_header(found[2])]
+    # With no line that fits, the likeliest header serves to name the missing column.
+    number, delimiter, header = fitting[0] if fitting else max(candidates, key=_filled_cells)
+    return Table(path, header, delimiter, number, decimal)
+
+
+def _filled_cells(candidate: tuple[int, str, list[str]]) -> int:
+    return 0 if candidate[1] == " " else sum(map(bool, candidate[2]))
+
+
+def having(*names: str) -> Callable[[list[str]], bool]:
+    """Recognises a header by any one of these names."""
+    wanted = {simplified(name) for name in names}
+    return lambda cells: any(simplified(cell) in wanted for cell in cells)
+
+
+def word_blocks(path: str, decimal: str | None = None) -> Iterator[tuple[Block, pa.ListArray]]:
+    """For files with no header: blocks of whole lines, and each line's words."""
+    first_lines(path)
+    for block in Table(path, ["score"], NO_DELIMITER, decimal=decimal).blocks():
+        lines = pc.utf8_trim_whitespace(block.columns[0])
+        remarks = pc.starts_with(lines, "#")
+        if len(block := block.with_columns([lines]).filtered(pc.invert(remarks))):
+            yield block, pc.utf8_split_whitespace(block.columns[0])
+
+
+def first_lines(path: str) -> list[str]:
+    if _first_bytes(path, 2) in (b"PK", b"\xd0\xcf"):
+        raise InputError(f"{path} is a workbook or an archive. Save the table as UTF-8 CSV.")
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            lines = [file.readline(BLOCK_BYTES).rstrip("\n") for _ in range(HEADER_SEARCH_LINES)]
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 CSV.") from None
+    if not any(line.strip() for line in lines):
+        raise InputError(f"{path} is empty.")
+    return lines
+
+
+def _first_bytes(path: str, count: int) -> bytes:
+    if not Path(path).is_file():
+        raise InputError(f"There is no file {Path(path).absolute()}. Correct the path.")
+    with Path(path).open("rb") as file:
+        return file.read(count)
+
+
+def _ends_with_line_break(path: str) -> bool:
+    with Path(path).open("rb") as file:
+        file.seek(-1, 2)
+        return file.read(1) in b"\r\n"

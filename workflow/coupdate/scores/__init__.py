@@ -1,0 +1,1 @@
+"""Storing features and scores, and reading scores from elsewhere."""

@@ -1,0 +1,9 @@
+"""Random numbers that depend on what they are for, never on cores or job order."""
+
+import numpy as np
+
+from coupdate.files import digest
+
+
+def generator(seed: int, *purpose: str | int) -> np.random.Generator:
+    return np.random.default_rng(int(digest(seed, purpose), 16))

@@ -1,0 +1,1 @@
+"""Template update, simulated on stored scores."""
