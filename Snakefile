@@ -10,7 +10,7 @@ min_version("9.27")
 RUN = Run(
     config,
     home=str(workflow.current_basedir),
-    source=", ".join(map(str, workflow.overwrite_configfiles)) or "the config",
+    files=workflow.overwrite_configfiles,
     is_job=not workflow.is_main_process,
 )
 TARGETS = ["features", "scores", *TABLES]

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import ndtr, stdtrit
 
 from coupdate.evaluation.rates import ErrorRates, Scores
 from coupdate.scores.store import Pairs
 
 REPLICATES = 400
-ENDS = (0.025, 0.975)
+TAIL = 0.025
 EXACT_TAIL = 50_000
 THINNED_BODY = 50_000
 
@@ -19,17 +20,20 @@ def resampled_subjects(subjects: int, rng: np.random.Generator) -> np.ndarray:
     return rng.multinomial(subjects, np.full(subjects, 1 / subjects), REPLICATES)
 
 
-def interval(replicates: np.ndarray | list[float]) -> tuple[float, float]:
+def interval(replicates: np.ndarray | list[float], subjects: int) -> tuple[float, float]:
+    """A 95% interval. Plain percentiles are too narrow for few subjects, so Student's t widens them."""
     values = np.asarray(replicates, float)
     if np.isnan(values).all():
         return np.nan, np.nan
-    low, high = np.nanquantile(values, ENDS)
+    freedom = max(subjects - 1, 1)
+    tail = ndtr(np.sqrt(subjects / freedom) * stdtrit(freedom, TAIL))
+    low, high = np.nanquantile(values, [tail, 1 - tail])
     return float(low), float(high)
 
 
 def mean_interval(values: np.ndarray, rng: np.random.Generator) -> tuple[float, float]:
     """For the mean of one value a subject."""
-    return interval(resampled_subjects(len(values), rng) @ values / len(values))
+    return interval(resampled_subjects(len(values), rng) @ values / len(values), len(values))
 
 
 def bound_without_errors(subjects: int) -> float:

@@ -51,7 +51,8 @@ class ErrorRates:
     """NaN scores. They take no part in the rates."""
 
     def far(self, threshold: Any, inclusive: bool = True) -> Any:
-        return 1 - self.impostor.up_to(threshold, inclusive) / self.impostor.count
+        count = self.impostor.count
+        return (count - self.impostor.up_to(threshold, inclusive)) / count
 
     def frr(self, threshold: Any, inclusive: bool = True) -> Any:
         return self.genuine.up_to(threshold, inclusive) / self.genuine.count

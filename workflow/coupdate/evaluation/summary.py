@@ -99,7 +99,7 @@ def _intervals(
     replicates = [_figures(r, rates) for r in replicated_rates(*excerpts, store.subject_of, rng)]
     columns = {}
     for name in _figures(rates, rates):
-        low, high = interval([each[name] for each in replicates if store.about.has_subjects])
+        low, high = interval([each[name] for each in replicates if store.about.has_subjects], len(store.subjects))
         high = high or bound_without_errors(len(store.subjects))
         columns |= {f"{name}_low": low, f"{name}_high": high}
     return columns

@@ -46,6 +46,11 @@ class Layout:
     def work(self) -> Path:
         return Path(self.folder, ".work")
 
+    @property
+    def start_marker(self) -> Path:
+        """Written as each run starts, so it is newer than every output."""
+        return self.work / "changed"
+
     def output(self, rule: str, job: str = "{job}") -> str:
         if rule in SHARED:
             return f"{self.cache.rstrip('/')}/{rule}/{job}{SHARED[rule]}"

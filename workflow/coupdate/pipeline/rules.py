@@ -1,11 +1,9 @@
 """A rule's view of the plan: its paths, and functions from wildcards to one job's values."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from coupdate.files import write_json
 from coupdate.pipeline.run import Run
 
 Lookup = Callable[..., Any]
@@ -56,9 +54,5 @@ class Jobs:
 
         Snakemake's own triggers miss edits to imported code, and live in .snakemake/, which may go.
         """
-        name = self._name(wildcards)
-        if self.run.is_job or self.run.is_current(self.rule, name):
-            return []
-        marker = self.run.layout.work / "changes" / self.rule / name
-        write_json(marker, time.time_ns())
-        return [str(marker)]
+        current = self.run.is_job or self.run.is_current(self.rule, self._name(wildcards))
+        return [] if current else [str(self.run.layout.start_marker)]

@@ -5,13 +5,13 @@ import os
 import shutil
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from coupdate.config.file import read_config
 from coupdate.config.study import parse_study
 from coupdate.errors import InputError
 from coupdate.files import PARTIAL_PREFIX, digest, read_json, write_json
@@ -20,6 +20,15 @@ from coupdate.pipeline.layout import Layout
 from coupdate.pipeline.plan import Cost, Plan
 from coupdate.pipeline.watching import signature
 
+NO_SUCH_JOB = {
+    "key": "",
+    "inputs": defaultdict(lambda: "(this study has no such job)"),
+    "params": defaultdict(str),
+    **Cost().resources,
+}
+"""Its inputs are missing, so Snakemake takes a cached file as given. An exception would instead
+make it drop the jobs downstream, and keep their stale outputs."""
+
 
 def with_demo(config: dict[str, Any], demo: Path) -> dict[str, Any]:
     """A config that names neither a study nor views adjusts the demo. Any other stands alone."""
@@ -27,17 +36,20 @@ def with_demo(config: dict[str, Any], demo: Path) -> dict[str, Any]:
         return config
     from snakemake.utils import update_config
 
-    merged = yaml.safe_load(demo.read_text(encoding="utf-8"))
+    merged = read_config(demo)
     update_config(merged, config)
     return merged
 
 
 class Run:
-    def __init__(self, config: dict[str, Any], home: str, source: str, is_job: bool) -> None:
+    def __init__(self, config: dict[str, Any], home: str, files: list[str], is_job: bool) -> None:
         """`is_job` is true where Snakemake reads the Snakefile again only to run one job."""
         self.is_job = is_job
         self.scripts = Path(home, "workflow", "scripts")
         try:
+            for file in [] if is_job else files:
+                read_config(file)  # stricter than Snakemake's reading of it
+            source = ", ".join(map(str, files)) or "the config"
             self.study = parse_study(with_demo(config, Path(home, "config", "config.yaml")), source)
             self.layout = Layout(self.study.folder, str(Path(self.study.cache).expanduser()))
             if not is_job:
@@ -47,6 +59,7 @@ class Run:
 
     def _check_before_any_work(self) -> None:
         os.environ.pop(self._handover, None)
+        write_json(self.layout.start_marker, time.time_ns())
         if not self._images_are_to_come():
             self.plan  # noqa: B018 (making it checks the data)
             return
@@ -92,9 +105,7 @@ class Run:
     def job(self, rule: str, name: str) -> dict[str, Any]:
         if rule == "generate_images":
             return self._generation
-        if name not in (jobs := self.plan["jobs"].get(rule, {})):
-            raise KeyError(f"this study has no job {rule} for '{name}'")
-        return jobs[name]
+        return self.plan["jobs"].get(rule, {}).get(name, NO_SUCH_JOB)
 
     def is_current(self, rule: str, name: str) -> bool:
         version = self.layout.version(rule, name)
@@ -112,7 +123,6 @@ class Run:
 
     def lock(self) -> None:
         """Unlike Snakemake's lock, this one ends with the process, so a killed run just resumes."""
-        self.layout.work.mkdir(parents=True, exist_ok=True)
         self._lock = (self.layout.work / "lock").open("w")
         try:
             fcntl.lockf(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

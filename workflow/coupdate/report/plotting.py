@@ -1,0 +1,83 @@
+"""The look that all figures share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from coupdate.report.blocks import Picture
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY = (
+    "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#666666",
+)  # fmt: skip
+POLICY_COLOURS = {"static": GREY, "self": ORANGE, "co": BLUE, "supervised": GREEN, "fused": PINK}
+WIDTH = 9.6
+STYLE: Any = {
+    "axes.prop_cycle": mpl.cycler(color=[BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY]),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": 10,
+    "grid.color": "#e8e8e8",
+    "font.size": 9,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a subject may be called $x$
+    "pdf.fonttype": 42,
+}
+PERCENT = "{:.4g}%"
+
+
+def panels(rows: int, columns: int, height: float = 2.5, **sharing: Any) -> tuple[Figure, np.ndarray]:
+    size = min(WIDTH, 1.4 + 4.4 * columns), 0.5 + height * rows
+    figure = Figure(size, layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **sharing)
+
+
+def as_percent(*axes: Any) -> None:
+    for axis in axes:
+        axis.set_major_formatter(FuncFormatter(lambda rate, _: PERCENT.format(100 * rate)))
+        axis.set_minor_formatter(NullFormatter())
+
+
+def policy_colour(policy: str) -> str:
+    return POLICY_COLOURS.get(policy, RED)
+
+
+def curve(ax: Axes, rows: pd.DataFrame, measure: str, label: str | None, **style: Any) -> None:
+    """A measure against the samples submitted, with its band where the table has one."""
+    (line,) = ax.plot(rows["submitted"], rows[measure], label=label, **style)
+    if f"{measure}_low" in rows:
+        band = rows[f"{measure}_low"], rows[f"{measure}_high"]
+        ax.fill_between(rows["submitted"], *band, color=line.get_color(), alpha=0.18, linewidth=0)
+
+
+def finish(figure: Figure, x_label: str = "", from_zero: Sequence[Axes] = ()) -> Figure:
+    """One legend for all panels, and the label of the x axes."""
+    entries = {}
+    for ax in figure.axes:
+        handles, names = ax.get_legend_handles_labels()
+        entries |= dict(zip(names, handles, strict=True))
+        if x_label and ax.get_subplotspec().is_last_row():  # type: ignore[union-attr]
+            ax.set_xlabel(x_label)
+    for ax in from_zero:
+        ax.set_ylim(bottom=0)
+    if entries:
+        columns = min(len(entries), int(figure.get_figwidth() / 1.8))
+        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+    return figure
+
+
+def save(picture: Picture, folder: Path) -> None:
+    with mpl.rc_context(STYLE):
+        figure = picture.draw()
+        figure.savefig(folder / f"{picture.name}.png", dpi=130, metadata={"Software": None})
+        figure.set_layout_engine("none")  # laid out once is enough
+        figure.savefig(folder / f"{picture.name}.pdf", metadata={"CreationDate": None})

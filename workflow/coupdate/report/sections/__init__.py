@@ -1,0 +1,1 @@
+"""The report's sections. Each turns results into a list of blocks."""

@@ -1,0 +1,54 @@
+"""What was run on what data, and what was left out."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from coupdate.report.blocks import Block, Table, Text, labels, whole
+from coupdate.report.results import Results
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    if results.config["synthetic"]:
+        yield Text("All images in this study are synthetic. Its figures show the method, not real faces or fingers.")
+    views = results.rows("matchers")
+    yield Table(
+        "views",
+        views[["view", "subjects", "samples", "failed_samples", "duplicate_samples"]].assign(
+            source=[_source(results.config["views"][view]) for view in views["view"]],
+            skipped=views["view"].map(results.about["skipped"]),
+        ),
+        labels("view", "source")
+        | {
+            "subjects": ("Subjects", whole),
+            "samples": ("Samples", whole),
+            "failed_samples": ("Failures to acquire", whole),
+            "duplicate_samples": ("Duplicates left out", whole),
+            "skipped": ("Other files skipped", whole),
+        },
+        "A view is one way of scoring the samples.",
+    )
+    described = [f"{name} ({' and '.join(s['views'])})" for name, s in results.systems.items()]
+    yield Text(f"Systems: {', '.join(described)}.")
+    if chimeric := [name for name, system in results.systems.items() if system["chimeric"]]:
+        yield Text(
+            f"Chimeric: {', '.join(chimeric)}. The two views are of unrelated people paired at "
+            "random, so they are independent by construction, which flatters co-update and fusion.",
+            "notice",
+        )
+    for remark in results.rows("remarks").itertuples():
+        yield Text(f"{remark.view}: {remark.remark}", "notice")
+    samples = results.rows("samples")
+    if len(samples) and len(unused := samples[samples["status"] != "ok"]):
+        columns = labels("view", "sample", "status", "reason")
+        yield Table("unused_samples", unused, columns, f"Samples that were not scored: {len(unused)}", True)
+    if len(left_out := results.rows("left_out", fraction=results.top_fraction)):
+        caption = f"Subjects that were not simulated: {len(left_out)}"
+        yield Table("left_out", left_out, labels("system", "subject", "reason"), caption, True)
+
+
+def _source(view: dict[str, Any]) -> str:
+    if "scores" in view:
+        return f"scores from {view['scores']}"
+    if "features" in view:
+        return f"{view['metric']} on {view['features']}"
+    return f"{view['matcher']} on {view.get('images') or view['templates']}"

@@ -1,0 +1,127 @@
+"""What each update policy does to galleries and error rates."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from coupdate.report.blocks import (
+    Block, Heading, Picture, Table, Text, labels, not_built, number, percent, share,
+)
+from coupdate.report.plotting import as_percent, curve, finish, panels, policy_colour
+from coupdate.report.results import Results, select
+
+SUBMITTED = "Samples submitted"
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    yield from not_built(results.lacking("simulations"))
+    if (curves := results.rows("update_curves")).empty:
+        return
+    yield Text(_protocol(results.config["simulation"]))
+    for system, rows in curves.groupby("system", sort=False):
+        yield Heading(f"{system}: {' and '.join(rows['view'].unique())}")
+        yield Picture(
+            f"update_{system}",
+            partial(_draw_policies, select(rows, fraction=results.top_fraction)),
+            f"Means over subjects, with thresholds from {share(results.top_fraction)} of the data; "
+            "bands hold 90% of the runs. Updating helps where FRR falls below static. Dashed: "
+            "FRR on samples that were never submitted.",
+        )
+        if len(updating := rows[rows["policy"] != "static"]):
+            yield Picture(
+                f"risk_{system}",
+                partial(_draw_risk, updating),
+                "The price of thresholds estimated from less data (the paper's Fig. 8 is the lower "
+                "row). A rising ROC error area means that admitted impostors are making the system worse.",
+            )
+        yield Table(
+            f"outcome_{system}",
+            at_the_end(rows),
+            labels("policy", "view", "fraction")
+            | {
+                "gallery_size": ("Gallery", number),
+                "impostors_in_gallery": ("Impostors in it", number),
+                "impostor_share": ("Share of admitted", percent),
+                "contaminated": ("Accounts contaminated", percent),
+                "frr": ("FRR", percent),
+                "frr_held_out": ("Held-out FRR", percent),
+                "far": ("FAR", percent),
+            }
+            | ({"reviewed": ("Reviewed", number)} if results.config["simulation"]["review"] else {}),
+            f"{system} after the last round, at every fraction",
+            folded=True,
+        )
+    yield from _review(results)
+
+
+def at_the_end(curves: pd.DataFrame) -> pd.DataFrame:
+    last = curves["submitted"] == curves.groupby("system")["submitted"].transform("max")
+    return curves[last].sort_values(["system", "policy", "view"], kind="stable")
+
+
+def _protocol(settings: dict[str, Any]) -> str:
+    order = "in time order" if settings["order"] == "time" else "drawn with replacement"
+    return (
+        f"Each subject enrols {settings['templates']} sample(s) a view. Attempts then come "
+        f"{order}, {settings['per_round']} a round, and {share(settings['impostor_rate'])} of them "
+        f"are an impostor's. Self-update keeps what a view accepts; co-update keeps what the other "
+        f"view accepts. All policies meet the same {settings['runs']} streams a subject."
+    )
+
+
+def _review(results: Results) -> Iterator[Block]:
+    quality = results.rows("review_quality")
+    if len(quality):
+        yield Heading("Supervision")
+        yield Table(
+            "review_quality",
+            quality[quality["fraction"] == quality["fraction"].min()],
+            labels("system", "policy", "view", "fraction")
+            | {
+                "precision": ("Precision", percent),
+                "random_precision": ("Random list's", percent),
+                "recall": ("Recall", percent),
+                "random_recall": ("Random list's", percent),
+            },
+            f"A supervisor looks at the {quality['listed'].iloc[0]} most suspect members of every "
+            "gallery, ranked without labels. Precision is the share of those that are impostors; "
+            "recall is the share of the impostors found. The list is in tables/review_list.csv, "
+            "and who vouched for each sample in tables/admissions.csv.",
+        )
+
+
+def _draw_policies(curves: pd.DataFrame) -> Figure:
+    views = curves.groupby("view", sort=False)
+    figure, axes = panels(views.ngroups, 3, height=2.1, sharex=True)
+    for (size, frr, far), (view, own) in zip(axes, views, strict=True):
+        for policy, rows in own.groupby("policy", sort=False):
+            colour = policy_colour(policy)
+            curve(size, rows, "gallery_size", policy, color=colour)
+            curve(frr, rows, "frr", None, color=colour)
+            curve(frr, rows, "frr_held_out", None, color=colour, linestyle="--", linewidth=1)
+            curve(far, rows, "far", None, color=colour)
+        size.set_title(f"{view}: gallery size")
+        frr.set_title(f"{view}: FRR")
+        far.set_title(f"{view}: FAR")
+        if not own["far"].any():
+            far.set_ylim(0, 0.001)
+            far.text(0.5, 0.5, "No impostor is accepted", ha="center", transform=far.transAxes)
+        as_percent(frr.yaxis, far.yaxis)
+    return finish(figure, SUBMITTED, list(axes.flat))
+
+
+def _draw_risk(curves: pd.DataFrame) -> Figure:
+    groups = curves.groupby(["policy", "view"], sort=False)
+    figure, axes = panels(2, groups.ngroups, height=2, sharex=True)
+    for (far, area), ((policy, view), own) in zip(axes.T, groups, strict=True):
+        for fraction, rows in own.groupby("fraction"):
+            curve(far, rows, "far", f"{share(fraction)} of the data")
+            curve(area, rows, "roc_error_area", None)
+        far.set_title(f"{policy}, {view}")
+        as_percent(far.yaxis, area.yaxis)
+    axes[0, 0].set_ylabel("FAR")
+    axes[1, 0].set_ylabel("ROC error area")
+    return finish(figure, SUBMITTED, list(axes.flat))

@@ -1,0 +1,45 @@
+"""How zeroFAR thresholds depend on the share of the data they are estimated from."""
+
+from collections.abc import Iterator
+from functools import partial
+from math import ceil
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from coupdate.report.blocks import Block, Picture, Text, share
+from coupdate.report.plotting import BLUE, finish, panels
+from coupdate.report.results import Results
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    table = results.rows("thresholds")
+    if table.empty:
+        yield Text("Not built. Per-subject thresholds need scores that name their subjects.", "notice")
+        return
+    yield Picture(
+        "thresholds",
+        partial(_draw, table.dropna()),
+        "Each box spans the middle half of the subjects' zeroFAR thresholds, over all repeats, in "
+        "the matcher's own units. Less data gives a laxer threshold, and that lets impostors in.",
+    )
+
+
+def _draw(table: pd.DataFrame) -> Figure:
+    views = table.groupby("view", sort=False)
+    columns = 3 if views.ngroups > 4 else views.ngroups
+    figure, axes = panels(ceil(views.ngroups / columns), columns)
+    for ax, (view, rows) in zip(axes.flat, views, strict=False):
+        fractions = rows.groupby("fraction")["native_threshold"]
+        ax.boxplot(
+            [values for _, values in fractions],
+            tick_labels=[share(fraction) for fraction, _ in fractions],
+            medianprops={"color": BLUE, "linewidth": 2},
+            flierprops={"markersize": 2},
+        )
+        ax.set(title=view, xlabel="Share of samples used")
+    for ax in axes[:, 0]:
+        ax.set_ylabel("zeroFAR threshold")
+    for ax in axes.flat[views.ngroups :]:
+        ax.set_axis_off()
+    return finish(figure)
