@@ -29,6 +29,7 @@ rule all:
 
 include: "rules/synthetic.smk"
 include: "rules/scores.smk"
+include: "rules/imports.smk"
 include: "rules/evaluation.smk"
 include: "rules/update.smk"
 include: "rules/report.smk"

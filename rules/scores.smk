@@ -92,6 +92,8 @@ rule write_scores:
         assembly.log,
     benchmark:
         assembly.benchmark
+    wildcard_constraints:
+        job=RUN.views(imported=False),
     resources:
         mem_mb=assembly.resource("mem_mb"),
         runtime=assembly.resource("runtime"),

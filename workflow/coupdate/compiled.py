@@ -14,6 +14,9 @@ kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
 # May reorder sums, so it is for finite values only.
 fast_kernel = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
 
+# For a kernel that allocates nothing. Counting references to its arrays would cost more than it does.
+inner_kernel = numba.njit(cache=True, error_model="numpy", fastmath=True, _nrt=False)
+
 
 @intrinsic
 def popcount(typing_context: Any, word: Any) -> Any:

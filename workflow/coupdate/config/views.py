@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from coupdate.config.section import Count, Section
+from coupdate.config.section import Count, Positive, Section
 from coupdate.errors import suggest
 
 
@@ -35,6 +35,7 @@ class TemplateView(FileView):
     templates: str
     matcher: Literal["minutiae"] = "minutiae"
     xyt: Literal["nist", "m1"] = "nist"
+    dpi: Positive = 500
 
 
 class FeatureView(Section):

@@ -40,7 +40,7 @@ def evaluate(store: Store, seed: int) -> dict[str, pd.DataFrame]:
     row = {
         "genuine": len(ordered),
         "impostor": impostor_count,
-        "failed_samples": (status == "failed").sum(),
+        "failed_samples": (status == "failed").sum() if store.about.has_subjects else failed_comparisons,
         **figures,
         "roc_error_area": rates.roc_error_area,
         "subjects": len(store.subjects) if store.about.has_subjects else np.nan,

@@ -13,6 +13,7 @@ BUILT_IN = {
     "nbis": "coupdate.matchers.nbis:NbisMatcher",
     "pca": "coupdate.matchers.faces.pca:PcaMatcher",
     "surf": "coupdate.matchers.faces.surf:SurfMatcher",
+    "templates": "coupdate.matchers.minutiae.matcher:TemplateMatcher",
     "uclbp": "coupdate.matchers.faces.uclbp:UclbpMatcher",
     "vectors": "coupdate.matchers.vectors:VectorMatcher",
 }

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
+
+from coupdate.config.study import Study
 
 TABLES = {
     "matchers": {
@@ -42,6 +45,10 @@ class Layout:
     folder: str
     cache: str
 
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        return cls(study.folder, str(Path(study.cache).expanduser()))
+
     @property
     def work(self) -> Path:
         return Path(self.folder, ".work")
@@ -53,7 +60,7 @@ class Layout:
 
     def output(self, rule: str, job: str = "{job}") -> str:
         if rule in SHARED:
-            return f"{self.cache.rstrip('/')}/{rule}/{job}{SHARED[rule]}"
+            return f"{self.cache}/{rule}/{job}{SHARED[rule]}"
         if rule in PUBLISHED:
             return f"{self.folder}/{PUBLISHED[rule].format(job=job)}"
         return f"{self.work}/parts/{rule}/{job}.zip"

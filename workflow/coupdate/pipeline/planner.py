@@ -8,11 +8,11 @@ from typing import Any
 
 from coupdate.config.study import PATH_KEYS, Study
 from coupdate.errors import InputError
-from coupdate.files import digest_file
+from coupdate.files import digest, digest_file
 from coupdate.pipeline.analyses import Analyses
 from coupdate.pipeline.layout import TABLES, Layout
 from coupdate.pipeline.matching import plan_matching
-from coupdate.pipeline.plan import Cost, Plan
+from coupdate.pipeline.plan import KEY_LENGTH, Cost, Plan, Product
 from coupdate.pipeline.support import needs
 from coupdate.pipeline.survey import Survey, survey_view
 from coupdate.pipeline.watching import signature
@@ -35,7 +35,7 @@ def survey_study(study: Study, layout: Layout) -> dict[str, Survey]:
     return {name: survey_view(study, name, layout) for name in study.views}
 
 
-def check_size(study: Study, surveys: dict[str, Survey]) -> None:
+def _check_size(study: Study, surveys: dict[str, Survey]) -> None:
     for name, survey in surveys.items():
         if survey.pairs > study.limits.pairs:
             raise InputError(
@@ -51,18 +51,7 @@ def make_plan(study: Study, layout: Layout, scripts: Path) -> dict[str, Any]:
     data = [path for view in views for key in PATH_KEYS if (path := getattr(view, key, None))]
     watched = {signature(data): data}  # before reading, so that a change meanwhile shows
     surveys = survey_study(study, layout)
-    check_size(study, surveys)
-    lacking = {name: needs(study, name, surveys) for name in study.all_systems}
-
-    plan = Plan(layout, scripts, targets=defaultdict(list))
-    scores = {name: plan_matching(plan, name, survey) for name, survey in surveys.items()}
-    plan.targets["scores"] += [product.path for product in scores.values()]
-    analyses = Analyses(plan, study, surveys, scores)
-    for view in study.views:
-        analyses.add_view(view)
-    for system in study.all_systems:
-        analyses.add_system(system, lacking[system])
-    _plan_publication(plan, analyses, lacking)
+    plan = plan_jobs(study, layout, scripts, surveys)
 
     others = [*map(str, [*plan.code.trees, *PAGE_FILES, *PACKAGE.glob("**/*.py")])]
     for matching in filter(None, (survey.matching for survey in surveys.values())):
@@ -76,6 +65,34 @@ def make_plan(study: Study, layout: Layout, scripts: Path) -> dict[str, Any]:
         "watched": watched | {signature(others): others},
         "versions": plan.code.versions,
     }
+
+
+def plan_jobs(study: Study, layout: Layout, scripts: Path, surveys: dict[str, Survey]) -> Plan:
+    _check_size(study, surveys)
+    lacking = {name: needs(study, name, surveys) for name in study.all_systems}
+    plan = Plan(layout, scripts, targets=defaultdict(list))
+    scores = {
+        name: plan_matching(plan, name, survey) if survey.matching else _plan_import(plan, study, name, survey)
+        for name, survey in surveys.items()
+    }
+    plan.targets["scores"] += [product.path for product in scores.values()]
+    analyses = Analyses(plan, study, surveys, scores)
+    for view in study.views:
+        analyses.add_view(view)
+    for system in study.all_systems:
+        analyses.add_system(system, lacking[system])
+    _plan_publication(plan, analyses, lacking)
+    return plan
+
+
+def _plan_import(plan: Plan, study: Study, name: str, survey: Survey) -> Product:
+    key = digest(plan.code_digest("import_scores"), survey.source)[:KEY_LENGTH]
+    cost = Cost(2e8 + 40 * survey.pairs, survey.pairs / 2e6)
+    scores = plan.add("import_scores", name, key, {}, {"view": study.located(name).model_dump()}, cost)
+    if survey.missing_pairs:
+        missing = plan.derive("list_missing_pairs", name, {"scores": [scores]}, {}, Cost(1e9, 60))
+        plan.targets["scores"].append(missing.path)
+    return scores
 
 
 def _plan_publication(plan: Plan, analyses: Analyses, lacking: dict[str, Any]) -> None:

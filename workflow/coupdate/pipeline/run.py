@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import sys
 import time
@@ -13,6 +14,7 @@ from typing import Any
 
 from coupdate.config.file import read_config
 from coupdate.config.study import parse_study
+from coupdate.config.views import ScoreView
 from coupdate.errors import InputError
 from coupdate.files import PARTIAL_PREFIX, digest, read_json, write_json
 from coupdate.pipeline.code import version_of
@@ -51,7 +53,7 @@ class Run:
                 read_config(file)  # stricter than Snakemake's reading of it
             source = ", ".join(map(str, files)) or "the config"
             self.study = parse_study(with_demo(config, Path(home, "config", "config.yaml")), source)
-            self.layout = Layout(self.study.folder, str(Path(self.study.cache).expanduser()))
+            self.layout = Layout.of(self.study)
             if not is_job:
                 self._check_before_any_work()
         except (InputError, OSError) as error:
@@ -101,6 +103,12 @@ class Run:
             self.is_current("generate_images", "all")
             and Path(self.layout.output("generate_images")).is_dir()
         )
+
+    def views(self, imported: bool) -> str:
+        """A regular expression for the views whose scores are imported, or for the others."""
+        views = self.study.views.items()
+        names = [name for name, view in views if isinstance(view, ScoreView) == imported]
+        return "|".join(map(re.escape, names)) or "/"
 
     def job(self, rule: str, name: str) -> dict[str, Any]:
         if rule == "generate_images":

@@ -3,21 +3,25 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from coupdate.config.study import Study
+from coupdate.config.study import PATH_KEYS, Study
 from coupdate.config.views import FeatureView, FileView, ImageView, ScoreView, TemplateView
 from coupdate.errors import InputError
-from coupdate.files import digest_file
+from coupdate.files import digest, digest_file, read_json, write_json
 from coupdate.matchers.registry import BUILT_IN, checked_options, matcher_class
 from coupdate.pipeline.layout import Layout
 from coupdate.pipeline.watching import remembered_digests
 from coupdate.samples.contents import sample_digest
 from coupdate.samples.duplicates import find_duplicates
 from coupdate.samples.listing import STRAY, files_under, list_files
-from coupdate.samples.sample import Sample
+from coupdate.samples.sample import Sample, in_order
+from coupdate.samples.tables import check_is_file
+from coupdate.samples.vectors import read_vectors
+from coupdate.scores import importing
+from coupdate.pipeline.code import Code
 from coupdate.scores.shards import Item
 
 TRAITS = {"symmetric": False, "comparisons_per_second": 10_000, "learns": False, "min_max": False, "negated_distance": False}
@@ -51,6 +55,7 @@ class Survey:
     pairs: int
     skipped: list[str] = field(default_factory=list)
     duplicates: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
     missing_pairs: int = 0
     has_subjects: bool = True
     matching: Matching | None = None
@@ -65,7 +70,12 @@ class Survey:
 def survey_view(study: Study, name: str, layout: Layout) -> Survey:
     view, memory = study.located(name), layout.work / "digests" / name
     with _blaming(name):
-        survey = _survey_files(view, memory)
+        if isinstance(view, ScoreView):
+            survey = _survey_scores(view, memory)
+        elif isinstance(view, FeatureView):
+            survey = _survey_vectors(view)
+        else:
+            survey = _survey_files(view, memory)
         if survey.has_subjects and len(survey.counts) < 2:
             raise InputError(
                 f"all samples are of one subject, '{next(iter(survey.counts))}', so there are no "
@@ -86,14 +96,50 @@ def matcher_of(view: FileView) -> dict[str, Any]:
 
 def _survey_files(view: ImageView | TemplateView, memory: Path) -> Survey:
     matcher = matcher_of(view)
-    folder = view.images
-    reader = {"name": "coupdate.samples.images:ImageFiles", "options": {}}
+    if isinstance(view, TemplateView):
+        folder, options = view.templates, {"xyt": view.xyt, "dpi": view.dpi}
+        reader = {"name": "coupdate.samples.templates:TemplateFiles", "options": options}
+    else:
+        folder, reader = view.images, {"name": "coupdate.samples.images:ImageFiles", "options": {}}
     listing = list_files(folder, view)
     items = training = _items(folder, listing.samples, memory / "samples.json")
     if view.training:
         files = [Sample(name, "") for name in files_under(view.training) if not STRAY.search(name)]
         training = _items(view.training, files, memory / "training.json")
     return _matched(matcher, reader, listing.samples, items, training, listing.skipped)
+
+
+def _survey_vectors(view: FeatureView) -> Survey:
+    vectors = read_vectors(view)
+    row_of = {sample: row for row, sample in enumerate(vectors.samples)}
+    samples = in_order(vectors.samples, view.samples_per_subject)
+    items = [Item(row_of[sample], vectors.digest(row_of[sample])) for sample in samples]
+    matcher = {"name": "vectors", "options": {"metric": view.metric, "standardise": view.standardise}}
+    reader = {"name": "coupdate.samples.vectors:VectorRows", "options": {"view": view.model_dump()}}
+    return _matched(matcher, reader, samples, items, items, [])
+
+
+def _survey_scores(view: ScoreView, memory: Path) -> Survey:
+    """Reads the whole file, so the answer is kept for as long as the file and the reader are."""
+    paths = [path for path in (view.scores, view.impostor_scores, view.manifest) if path]
+    for path in paths:
+        check_is_file(path)
+    settings = view.model_dump(exclude=set(PATH_KEYS))
+    source = digest(remembered_digests(paths, memory / "files.json", digest_file), settings)
+    key = digest(source, Code().digest(Path(importing.__file__)))
+    kept = memory / "survey.json"
+    if not (kept.exists() and key in read_json(kept)):
+        imported = importing.import_scores(view)
+        survey = Survey(
+            dict(Counter(imported.samples["subject"])),
+            len(imported.pairs.score),
+            remarks=imported.about.remarks,
+            missing_pairs=imported.missing_pairs,
+            has_subjects=imported.about.has_subjects,
+            source=source,
+        )
+        write_json(kept, {key: asdict(survey)})
+    return Survey(**read_json(kept)[key])
 
 
 def _items(folder: str, samples: list[Sample], memory: Path) -> list[Item]:

@@ -1,10 +1,9 @@
 """Tables as CSV and LaTeX, in which the user's text stays text."""
 
-import re
-
 import pandas as pd
 
-FORMULA = re.compile(r"^(?![+-]?[0-9.]+$)(?=[=+\-@\t\r])")
+from coupdate.spreadsheets import as_text
+
 LATEX_SPECIALS = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -16,11 +15,10 @@ LATEX_SPECIALS = {c: f"\\{c}" for c in "&%$#_{}"} | {
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     guarded = {
         name: table[name].replace(risky)
         for name in table.select_dtypes(exclude=["number", "bool"])
-        if (risky := {t: f"'{t}" for t in table[name].unique() if FORMULA.match(str(t))})
+        if (risky := {t: as_text(t) for t in table[name].unique() if as_text(str(t)) != str(t)})
     }
     return table.assign(**guarded).to_csv(index=False, lineterminator="\n")
 

@@ -34,8 +34,8 @@ class Block:
         unit = "line" if self.delimiter else "row"
         raise InputError(f"{self.path}, {unit} {self.lines[row]}: {problem}")
 
-    def with_columns(self, columns: list[pa.Array], header: list[str] | None = None) -> Self:
-        return replace(self, columns=columns, header=header or self.header)
+    def with_columns(self, columns: list[pa.Array], header: list[str] | None = None, lines: np.ndarray | None = None) -> Self:
+        return replace(self, columns=columns, header=header or self.header, lines=self.lines if lines is None else lines)
 
     def filtered(self, kept: pa.Array) -> Self:
         columns = [column.filter(kept) for column in self.columns]
@@ -74,6 +74,16 @@ class Block:
                 f"'{self.header[position]}' is infinite or too large. Write NaN for a failure.",
             )
         return values
+
+    def matrix(self, positions: list[int]) -> np.ndarray:
+        """[row, column]. The columns are read as one, so they share a decimal mark."""
+        columns = [self.columns[position] for position in positions]
+        if len({column.type for column in columns}) == 1:
+            lines = np.tile(self.lines, len(columns))
+            with suppress(InputError):  # read singly below, for a message that names the column
+                joined = self.with_columns([pa.concat_arrays(columns)], lines=lines)
+                return joined.numbers(0).reshape(len(columns), -1).T
+        return np.column_stack([self.numbers(position) for position in positions])
 
     def _parse(self, text: pa.Array, name: str) -> pa.Array:
         if self.decimal != "," and self.delimiter != ";":

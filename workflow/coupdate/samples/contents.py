@@ -6,6 +6,8 @@ from coupdate.errors import FailureToAcquire, InputError
 from coupdate.files import digest, digest_bytes, digest_file
 
 MAX_FILE_BYTES = 500_000_000
+LEAST_VALUES_OF_A_DUPLICATE = 8
+"""Shorter vectors can be equal by chance."""
 
 
 def sample_digest(path: str) -> str:

@@ -114,9 +114,12 @@ class Table:
 
 
 def open_table(
-    path: str, is_header: Callable[[list[str]], bool] | None = None, decimal: str | None = None
+    path: str, is_header: Callable[[list[str]], bool] | None = None, decimal: str | None = None, labels_first: bool = False
 ) -> Table:
-    """A CSV, TSV or Parquet file. Lines above the header, such as a title, are passed over."""
+    """A CSV, TSV or Parquet file. Lines above the header, such as a title, are passed over.
+
+    With `labels_first` the first column holds row labels, and its own heading may be blank or absent.
+    """
     if _first_bytes(path, 4) == b"PAR1":
         try:
             return Table(path, pq.read_schema(path).names, decimal=decimal)
@@ -131,10 +134,23 @@ def open_table(
     ]
     if not candidates:
         raise InputError(f"{path} holds no table: no commas, semicolons or tabs part its cells.")
+    if labels_first:
+        return _labelled_table(path, candidates, decimal)
     fitting = [found for found in candidates if is_header and is_header(found[2])]
     # With no line that fits, the likeliest header serves to name the missing column.
     number, delimiter, header = fitting[0] if fitting else max(candidates, key=_filled_cells)
     return Table(path, header, delimiter, number, decimal)
+
+
+def _labelled_table(path: str, candidates: list[tuple[int, str, list[str]]], decimal: str | None) -> Table:
+    last = [found for found in candidates if found[0] == candidates[-1][0]]
+    # Decimal commas can outnumber the semicolons, so a comma counts only when nothing else does.
+    delimiter = min((found[1] for found in last), key=";\t|, ".index)
+    rows = [found for found in candidates if found[1] == delimiter]
+    width = max(len(cells) for _, _, cells in rows)
+    filled = max(sum(map(bool, cells)) for _, _, cells in rows)
+    number, _, header = next(row for row in rows if sum(map(bool, row[2])) >= max(2, filled - 1))
+    return Table(path, [""] * (width - len(header)) + header, delimiter, number, decimal)
 
 
 def _filled_cells(candidate: tuple[int, str, list[str]]) -> int:
@@ -170,9 +186,13 @@ def first_lines(path: str) -> list[str]:
     return lines
 
 
-def _first_bytes(path: str, count: int) -> bytes:
+def check_is_file(path: str) -> None:
     if not Path(path).is_file():
         raise InputError(f"There is no file {Path(path).absolute()}. Correct the path.")
+
+
+def _first_bytes(path: str, count: int) -> bytes:
+    check_is_file(path)
     with Path(path).open("rb") as file:
         return file.read(count)
 

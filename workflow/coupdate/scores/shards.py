@@ -12,11 +12,10 @@ import numpy as np
 from coupdate.errors import FailureToAcquire, InputError
 from coupdate.files import digest, digest_bytes
 from coupdate.matchers.base import Failure, Features
+from coupdate.samples.contents import LEAST_VALUES_OF_A_DUPLICATE
 from coupdate.scores.arrays import load_arrays, save_arrays
 
 BATCH_BYTES = 100_000_000
-LEAST_VALUES_OF_A_DUPLICATE = 8
-"""Shorter vectors can be equal by chance."""
 
 Reader = Callable[[Any, str], np.ndarray]
 

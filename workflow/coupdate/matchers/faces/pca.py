@@ -1,5 +1,6 @@
 """Eigenfaces, compared by Euclidean distance."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -39,6 +40,8 @@ class PcaMatcher(FaceMatcher):
         faces = [_shrunk(face) for face in self.faces(images, eyes)]
         if len(faces) < 2:
             raise InputError("pca needs at least two usable faces to learn from.")
+        if len(faces) <= self.components:
+            warnings.warn(f"{len(faces)} faces give only {len(faces) - 1} components", stacklevel=2)
         shape = max(sorted(sizes := Counter(face.shape for face in faces)), key=sizes.__getitem__)
         pixels = np.array([_resized(face, shape).ravel() for face in faces])
         mean = pixels.mean(axis=0)

@@ -1,0 +1,1 @@
+"""coupdate beside its peers, measured in the same run. See docs/benchmarks.md."""

@@ -1,0 +1,42 @@
+import os
+import sys
+import time
+from pathlib import Path
+
+from coupdate import load_image
+
+
+def data() -> Path:
+    if "COUPDATE_DATA" not in os.environ:
+        sys.exit("Set COUPDATE_DATA to the folder of the public data sets (docs/data.md).")
+    return Path(os.environ["COUPDATE_DATA"]).resolve()
+
+
+def images(folder, *patterns):
+    paths = sorted(path for pattern in patterns for path in (data() / folder).glob(pattern))
+    return [load_image(path) for path in paths]
+
+
+def seconds(work, repeats=3, clock=time.process_time):
+    """The least of several timings, which leaves out compilation."""
+    timings = []
+    for _ in range(repeats):
+        start = clock()
+        work()
+        timings.append(clock() - start)
+    return min(timings)
+
+
+def show(header, rows):
+    """Print a Markdown table."""
+    for row in [header, ["---"] * len(header), *rows]:
+        print("|", " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in row), "|")
+    print(flush=True)
+
+
+def against(measure, peer, ours, theirs, unit):
+    """A row for two times, already in `unit`."""
+    return measure, f"{ours:,.3g} {unit}", f"{theirs:,.4g} {unit} ({peer})", f"{theirs / ours:,.1f}x"
+
+
+SPEED = ["Measure", "coupdate", "Peer", "Faster by"]

@@ -1,0 +1,1 @@
+"""Our own fingerprint extractor and matcher."""

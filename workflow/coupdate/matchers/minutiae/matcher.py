@@ -1,0 +1,58 @@
+"""The `minutiae` matcher, on images or on minutiae from elsewhere."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from threading import Lock
+from typing import Any, Literal
+
+import numpy as np
+
+from coupdate.errors import InputError
+from coupdate.matchers.base import BaseMatcher
+from coupdate.matchers.minutiae.comparison import score_templates
+from coupdate.matchers.minutiae.extractor import analyse
+from coupdate.matchers.minutiae.template import Packed, make_template, pack_templates
+from coupdate.matchers.prints import DPI, Dpi, at_standard_resolution
+
+_network = Lock()
+
+
+@dataclass
+class TemplateMatcher(BaseMatcher):
+    """Takes arrays of x, y, direction and quality in place of images."""
+
+    comparisons_per_second = 200_000
+
+    def features(self, minutiae: np.ndarray) -> np.ndarray:
+        return make_template(minutiae)
+
+    def pack(self, features: list[np.ndarray]) -> Packed:
+        return pack_templates(features)
+
+    def scores(self, probes: Any, references: Any) -> np.ndarray:
+        return score_templates(probes, references)
+
+
+@dataclass
+class MinutiaeMatcher(TemplateMatcher):
+    dpi: Dpi = DPI
+    extractor: Literal["classic", "leader"] = "classic"
+
+    def __post_init__(self) -> None:
+        if self.extractor == "leader" and not find_spec("pyfing"):
+            raise InputError("The leader extractor needs its extra: pip install 'coupdate[neural]'")
+
+    def features(self, image: np.ndarray) -> np.ndarray:
+        return make_template(self.minutiae(at_standard_resolution(image, self.dpi)))
+
+    def minutiae(self, image: np.ndarray) -> np.ndarray:
+        steps = analyse(image)  # for LEADER too: it finds minutiae even in noise
+        return _leader(image) if self.extractor == "leader" else steps.minutiae
+
+
+def _leader(image: np.ndarray) -> np.ndarray:
+    import pyfing
+
+    with _network:  # one shared model, which has threads of its own
+        found = pyfing.minutiae_extraction(image, dpi=DPI)
+    return np.array([(m.x, m.y, -m.direction, m.quality) for m in found]).reshape(-1, 4)

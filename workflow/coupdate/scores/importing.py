@@ -1,0 +1,187 @@
+"""A user's score file, checked and made ready for the store."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from coupdate.config.views import ScoreView
+from coupdate.errors import InputError
+from coupdate.samples.sample import Sample, time_order
+from coupdate.scores.direction import check_direction
+from coupdate.scores.formats import BOZORTH3_OVERFLOW, read_rows
+from coupdate.scores.roster import Roster
+from coupdate.scores.store import About, Pairs, samples_table
+
+MAX_ROWS = 100_000_000
+GLANCE = 100_000
+"""Enough rows to see a fault that runs through the whole file."""
+MOST_MERGED = 0.02
+LEAST_OF_A_CONSTANT_RUN = 10
+
+
+@dataclass(frozen=True)
+class Imported:
+    samples: pd.DataFrame
+    about: About
+    pairs: Pairs
+    missing_pairs: int
+
+
+def import_scores(view: ScoreView) -> Imported:
+    roster = Roster(view)
+    pairs, lines = _read(view, roster)
+    samples, named = roster.samples(), view.format != "lists"
+    remarks = []
+    if named:
+        samples, pairs = _with_anonymous_probes_numbered(roster, samples, pairs)
+        samples, pairs = _in_time_order(samples, pairs)
+        if (itself := pairs.probe == pairs.reference).any():
+            remarks.append(f"{itself.sum():,} comparisons of a sample with itself were left out.")
+            pairs, lines = pairs.where(~itself), lines[~itself]
+        if len(repeats := _repeated_rows(view, samples, pairs, lines)):
+            remarks.append(f"{len(repeats):,} rows that repeat another were left out.")
+            pairs = Pairs(*(np.delete(column, repeats) for column in pairs))
+        remarks += _constant_runs(samples, pairs)
+    _check_classes(view, roster, samples, pairs)
+
+    possible = len(samples) * (len(samples) - 1) // (2 if view.symmetric else 1)
+    missing = possible - len(pairs.score) if named else 0
+    present, scored = _appearances(len(samples), pairs), _appearances(len(samples), pairs, scored=True)
+    roles = np.select([present.all(axis=0) | view.symmetric, present[0]], ["both", "probe"], "reference")
+    failed = dict.fromkeys(np.flatnonzero(~scored.any(axis=0)).tolist(), "every comparison failed")
+    slope = 1 if view.higher_is == "similar" else -1
+    about = About(view.symmetric, named and not missing, named, slope, remarks=remarks)
+    return Imported(samples_table(samples, failed, {}, roles.tolist()), about, pairs, missing)
+
+
+def _read(view: ScoreView, roster: Roster) -> tuple[Pairs, np.ndarray]:
+    codes = [view.failure_score, BOZORTH3_OVERFLOW if view.format == "bozorth3" else None]
+    blocks, lines = [], []
+    for rows in read_rows(view):
+        if not blocks:
+            _check_precision(view, rows.score[:GLANCE])
+        score = rows.score.astype(np.float32)
+        for code in codes:
+            if code is not None:
+                score[score == np.float32(code)] = np.nan
+        probe = roster.number("probe", rows.probe, rows.lines)
+        reference = roster.number("reference", rows.reference, rows.lines)
+        blocks.append(Pairs(probe, reference, score if view.higher_is == "similar" else 0 - score))
+        lines.append(rows.lines.astype(np.int32))
+        if sum(map(len, lines)) > MAX_ROWS:
+            raise InputError(f"{view.scores} is over the limit of {MAX_ROWS:,} scores. Bring fewer subjects.")
+    if not blocks:
+        raise InputError(f"{view.scores} holds no scores.")
+    return Pairs.joined(blocks), np.concatenate(lines)
+
+
+def _check_precision(view: ScoreView, scores: np.ndarray) -> None:
+    # Digits past the twelfth are the noise of arithmetic, not information.
+    mantissa, exponent = np.frexp(scores)
+    distinct = len(np.unique(np.ldexp(mantissa.round(12), exponent)))
+    if len(np.unique(scores.astype(np.float32))) < (1 - MOST_MERGED) * distinct - 1:
+        raise InputError(
+            f"{view.scores}: many scores differ only past their seventh digit, and would be stored "
+            "as equal. Subtract their common part, or take the logit of probabilities."
+        )
+
+
+def _with_anonymous_probes_numbered(
+    roster: Roster, samples: list[Sample], pairs: Pairs
+) -> tuple[list[Sample], Pairs]:
+    """Where all probes have one dummy label or none, a pair's k-th row is of the k-th probe."""
+    is_probe = np.array([mention.side == "probe" for mention in roster.numbers])
+    if len({mention.id for mention in roster.numbers if mention.side == "probe"}) != 1:
+        return samples, pairs
+    turn = pd.Series(pairs.score).groupby([pairs.probe, pairs.reference]).cumcount().to_numpy()
+    counts = np.ones(len(samples), int)
+    np.maximum.at(counts, pairs.probe, turn + 1)
+    numbered = [
+        sample._replace(sample=f"{sample.subject}/{k + 1}", capture=str(k + 1)) if probe else sample
+        for sample, count, probe in zip(samples, counts, is_probe, strict=True)
+        for k in range(count)
+    ]
+    first = (np.cumsum(counts) - counts).astype(np.int32)
+    return numbered, Pairs(first[pairs.probe] + turn.astype(np.int32), first[pairs.reference], pairs.score)
+
+
+def _in_time_order(samples: list[Sample], pairs: Pairs) -> tuple[list[Sample], Pairs]:
+    """The same order whatever the order of the rows."""
+    is_probe = _appearances(len(samples), pairs)[0]
+    order = sorted(range(len(samples)), key=lambda i: (time_order(samples[i]), is_probe[i]))
+    place = np.argsort(order).astype(np.int32)
+    return [samples[i] for i in order], Pairs(place.take(pairs.probe), place.take(pairs.reference), pairs.score)
+
+
+def _appearances(samples: int, pairs: Pairs, scored: bool = False) -> np.ndarray:
+    """bool [(as a probe, as a reference), sample]."""
+    if scored and (failed := np.isnan(pairs.score)).any():
+        pairs = pairs.where(~failed)
+    return np.array([np.bincount(side, minlength=samples) > 0 for side in pairs[:2]])
+
+
+def _repeated_rows(view: ScoreView, samples: list[Sample], pairs: Pairs, lines: np.ndarray) -> np.ndarray:
+    """Rows that say what an earlier one did. One that says otherwise is an error."""
+    one, other = pairs[:2]
+    if view.symmetric:
+        one, other = np.minimum(one, other), np.maximum(one, other)
+    dtype = np.min_scalar_type(len(samples) ** 2)
+    keys = one.astype(dtype) * dtype.type(len(samples)) + other.astype(dtype)
+    if np.diff(np.sort(keys)).all():
+        return np.empty(0, int)
+    order = np.argsort(keys, kind="stable")
+    again = np.flatnonzero(np.diff(keys[order]) == 0)
+    earlier, later = order[again], order[again + 1]
+    differ = ~np.isclose(pairs.score[earlier], pairs.score[later], rtol=0, atol=0, equal_nan=True)
+    if differ.any():
+        first = np.flatnonzero(differ)[np.argmin(later[differ])]
+        row, swapped = later[first], pairs.probe[earlier[first]] != pairs.probe[later[first]]
+        raise InputError(
+            f"{view.scores}, line {lines[row]}: '{samples[pairs.probe[row]].sample}' against "
+            f"'{samples[pairs.reference[row]].sample}' has another score in line {lines[earlier[first]]}. "
+            + ("The matcher is not symmetric; remove 'symmetric'." if swapped else "Remove one.")
+        )
+    return later
+
+
+def _constant_runs(samples: list[Sample], pairs: Pairs) -> Iterator[str]:
+    for side, sample_of in (("probe", pairs.probe), ("reference", pairs.reference)):
+        value = np.zeros(len(samples), np.float32)
+        value[sample_of] = pairs.score
+        differing = np.bincount(sample_of, pairs.score != value.take(sample_of), len(samples))
+        if differing.all():
+            continue
+        many = np.bincount(sample_of, minlength=len(samples)) >= LEAST_OF_A_CONSTANT_RUN
+        if len(constant := np.flatnonzero(many & (differing == 0))):
+            yield (
+                f"{len(constant)} {side}(s), such as '{samples[constant[0]].sample}', have one and the "
+                "same score in every comparison. If that is a failure code, set failure_score."
+            )
+
+
+def _check_classes(view: ScoreView, roster: Roster, samples: list[Sample], pairs: Pairs) -> None:
+    subject = pd.factorize(pd.Series([sample.subject for sample in samples]))[0].astype(np.int32)
+    same = subject.take(pairs.probe) == subject.take(pairs.reference)
+    genuine, impostor = pairs.score[same], pairs.score[~same]
+    if np.isnan(genuine).all() or np.isnan(impostor).all():
+        raise InputError(
+            f"{view.scores} has no {'genuine' if np.isnan(genuine).all() else 'impostor'} scores. "
+            "Check that probes and references spell their subjects alike."
+        )
+    if view.format == "matrix" and roster.ids_are_subjects and len(genuine) > 2:
+        spread = np.ptp(genuine) / (np.nanmax(impostor) - np.nanmin(impostor) or 1)
+        if spread < 1e-5 and _mirrored(subject, pairs):
+            raise InputError(
+                f"{view.scores} is symmetric with a constant diagonal, so its labels seem to name "
+                "samples, not subjects. Give a pattern such as '{subject}_{sample}', or a manifest."
+            )
+    other = "different" if view.higher_is == "similar" else "similar"
+    check_direction(genuine, impostor, view.scores, f"Set 'higher_is: {other}', or check the labels.")
+
+
+def _mirrored(subject: np.ndarray, pairs: Pairs) -> bool:
+    one, other = subject[pairs.probe], subject[pairs.reference]
+    forward, backward = (pairs.score[np.lexsort(sides)] for sides in ((one, other), (other, one)))
+    return np.allclose(forward, backward, rtol=1e-5, equal_nan=True)
