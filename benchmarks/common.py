@@ -1,9 +1,12 @@
 import os
 import sys
+import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from coupdate import load_image
+from tests.studies import Workspace
 
 
 def data() -> Path:
@@ -40,3 +43,9 @@ def against(measure, peer, ours, theirs, unit):
 
 
 SPEED = ["Measure", "coupdate", "Peer", "Faster by"]
+
+
+@contextmanager
+def workspace():
+    with tempfile.TemporaryDirectory() as folder:
+        yield Workspace(Path(folder))

@@ -3,12 +3,12 @@ name: demo
 seed: 1
 
 # Written to results/demo/synthetic/, from where the views' paths then start.
-synthetic: {subjects: 12, sessions: 4, samples_per_session: 3}
+synthetic: {subjects: 50, sessions: 6, samples_per_session: 5}
 
 views:
   face: {images: face, pattern: "{subject}/{session}_{sample}.png", matcher: pca, components: 50}
-  thumb: {images: thumb, pattern: "{subject}/{session}_{sample}.png", matcher: nbis}
-  index: {images: index, pattern: "{subject}/{session}_{sample}.png", matcher: nbis}
+  thumb: {images: thumb, pattern: "{subject}/{session}_{sample}.png", matcher: minutiae}
+  index: {images: index, pattern: "{subject}/{session}_{sample}.png", matcher: minutiae}
 
 systems:
   M1: {views: [thumb, index]}

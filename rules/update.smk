@@ -53,3 +53,33 @@ rule compare_models:
         "Modelling {params.labels[system]} at fraction {params.labels[fraction]}"
     script:
         "../workflow/scripts/compare_models.py"
+
+
+exploration = Jobs(RUN, "explore_graphs")
+
+
+rule explore_graphs:
+    """Each subject's clusters, the best enrolment, and the attempts that a target FRR takes."""
+    input:
+        scores=exploration.input("scores"),
+        thresholds=exploration.input("thresholds"),
+    output:
+        tables=exploration.output,
+    log:
+        exploration.log,
+    benchmark:
+        exploration.benchmark
+    resources:
+        mem_mb=exploration.resource("mem_mb"),
+        runtime=exploration.resource("runtime"),
+    params:
+        labels=exploration.param("labels"),
+        seed=exploration.param("seed"),
+        chimeric=exploration.param("chimeric"),
+        simulation=exploration.param("simulation"),
+        examples=exploration.param("examples"),
+        target_frr=exploration.param("target_frr"),
+    message:
+        "Exploring the graphs of {params.labels[system]}"
+    script:
+        "../workflow/scripts/explore_graphs.py"

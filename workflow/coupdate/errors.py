@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+MOST_CHOICES_SHOWN = 25
+
 
 class InputError(ValueError):
     """A fault in the user's config or data. The message gives the place and the remedy."""
@@ -21,4 +23,5 @@ def suggest(word: str, known: Iterable[str]) -> str:
     choices = sorted(known)
     if nearest := get_close_matches(word, choices, n=1):
         return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(choices)}." if choices else "There are none to choose from."
+    shown = choices[:MOST_CHOICES_SHOWN] + [".."] * (len(choices) > MOST_CHOICES_SHOWN)
+    return f"Choose from: {', '.join(shown)}."

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PlainValidator, ValidationError, model_validator
 
-from coupdate.config.section import Count, Name, Section
+from coupdate.config.section import Count, Name, Rate, Section
 from coupdate.config.simulation import Simulation, Thresholds
 from coupdate.config.views import View, parse_view
 from coupdate.errors import InputError, suggest
@@ -25,6 +25,15 @@ class Synthetic(Section):
     traits: list[Annotated[str, Field(pattern="^(face|thumb|index)$")]] = ["face", "thumb", "index"]
 
 
+class Models(Section):
+    target_frr: list[Rate] = [0.1, 0.05, 0.01]
+
+
+class Report(Section):
+    subjects: Annotated[list[str], Field(max_length=6)] = []
+    thumbnails: bool = False
+
+
 class Limits(Section):
     pairs: Count = 2_000_000_000
 
@@ -39,6 +48,8 @@ class Study(Section):
     systems: dict[Name, System] = {}
     thresholds: Thresholds = Thresholds()
     simulation: Simulation = Simulation()
+    models: Models = Models()
+    report: Report = Report()
     limits: Limits = Limits()
 
     @model_validator(mode="after")

@@ -43,13 +43,16 @@ class Analyses:
         params = {"chimeric": system.chimeric, "simulation": simulation.model_dump()}
         cost = self._population_cost(system.views, simulation)
         plugins = [rule for rule in (*simulation.policies, simulation.keep) if ":" in rule]
-        for fraction in [] if needs["simulations"] else self.study.thresholds.fractions:
+        fractions = [] if needs["simulations"] else self.study.thresholds.fractions
+        for fraction in fractions:
             labels = {"system": name, "fraction": fraction}
             inputs = scores | {"thresholds": [self.thresholds[v, fraction] for v in system.views]}
             curves = self._add("simulations", "simulate_updates", labels, inputs, params, cost, plugins)
             if not needs["models"]:
-                inputs |= {"simulated": [curves]}
-                self._add("models", "compare_models", labels, inputs, params, cost)
+                self._add("models", "compare_models", labels, inputs | {"simulated": [curves]}, params, cost)
+            if fraction == fractions[-1]:
+                asked = {"examples": self.study.report.subjects, "target_frr": self.study.models.target_frr}
+                self._add("models", "explore_graphs", labels, inputs, params | asked, cost)
 
     def _population_cost(self, views: list[str], simulation: Simulation) -> Cost:
         surveys = [self.surveys[view] for view in views]

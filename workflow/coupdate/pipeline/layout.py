@@ -23,6 +23,11 @@ TABLES = {
     "models": {
         "model_error": "system policy view fraction model max_size_error max_frr_error",
         "model_curves": "system policy view fraction model submitted",
+        "clusters": "system view subject samples clusters isolated dominant_size",
+        "graph_nodes": "system view subject sample cluster degree reach enrolment_rank",
+        "first_template": "system policy view subject best_frr mean_frr worst_frr",
+        "design": "system policy view target_frr answer attempts gallery_size limit_frr",
+        "independence": "system correlation p_value",
     },
 }
 """For each target, its CSV files and their leading columns."""

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from coupdate.config.study import PATH_KEYS, Study
-from coupdate.errors import InputError
+from coupdate.config.views import ImageView
+from coupdate.errors import InputError, suggest
 from coupdate.files import digest, digest_file
 from coupdate.pipeline.analyses import Analyses
 from coupdate.pipeline.layout import TABLES, Layout
@@ -32,7 +33,11 @@ def survey_study(study: Study, layout: Layout) -> dict[str, Survey]:
                 raise InputError(f"'{rule}' needs a method {method}().")
         except InputError as error:
             raise InputError(f"{key}: {error}") from None
-    return {name: survey_view(study, name, layout) for name in study.views}
+    surveys = {name: survey_view(study, name, layout) for name in study.views}
+    subjects = {subject for survey in surveys.values() for subject in survey.counts}
+    for subject in set(study.report.subjects) - subjects:
+        raise InputError(f"report.subjects: there is no subject '{subject}'. Put ids in quotes. {suggest(subject, subjects)}")
+    return surveys
 
 
 def _check_size(study: Study, surveys: dict[str, Survey]) -> None:
@@ -108,6 +113,7 @@ def _plan_publication(plan: Plan, analyses: Analyses, lacking: dict[str, Any]) -
         "systems": {name: system.model_dump() for name, system in study.all_systems.items()},
         "skipped": {name: len(survey.skipped) for name, survey in analyses.surveys.items()},
         "needs": lacking,
+        "images": {name: view.images for name in study.views if isinstance(view := study.located(name), ImageView)},
         "versions": {"coupdate": metadata.version("coupdate"), "python": platform.python_version()}
         | {name: version for name, version in sorted(plan.code.versions.items()) if version},
         "page": [digest_file(path) for path in PAGE_FILES],

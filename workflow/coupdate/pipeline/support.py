@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from coupdate.config.simulation import Simulation
 from coupdate.config.study import Study, System
 from coupdate.errors import InputError
 from coupdate.pipeline.survey import Survey
@@ -23,12 +24,21 @@ def needs(study: Study, name: str, surveys: dict[str, Survey]) -> dict[str, str 
         return dict.fromkeys(ANALYSES, reason)
     _check_shared_subjects(name, system, list(views.values()), study.seed)
     update = next((_lacks_pairs(v, s) for v, s in views.items() if s.missing_pairs), None)
-    ordered = study.simulation.order == "time"
-    return {
-        "simulations": update,
-        "models": update
-        or ("The models assume draws with replacement, not time order." if ordered else None),
+    return {"simulations": update, "models": update or _beyond_the_models(study.simulation)}
+
+
+def _beyond_the_models(simulation: Simulation) -> str | None:
+    departures = {
+        "time order": simulation.order == "time",
+        "a gallery cap": simulation.cap,
+        "an anchor": simulation.anchor,
+        "reviews": simulation.review,
+        "impostors that are not random": simulation.impostors != "random",
+        "different accept and update thresholds": simulation.accept != simulation.update,
     }
+    if found := [name for name, departs in departures.items() if departs]:
+        return f"The models describe the paper's protocol, and this simulation has {' and '.join(found)}."
+    return None if {"self", "co"} & set(simulation.policies) else "The models are of self and co only."
 
 
 def _lacks_pairs(view: str, survey: Survey) -> str:

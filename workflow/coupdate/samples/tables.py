@@ -49,7 +49,7 @@ class Table:
         position = self.find(*names)
         if position is None:
             raise InputError(
-                f"{self.path} has no column '{names[0]}'. {suggest(names[0], self.header[:40])} "
+                f"{self.path} has no column '{names[0]}'. {suggest(names[0], self.header)} "
                 "Rename the column, or give its name in the config."
             )
         return position

@@ -12,7 +12,8 @@ from coupdate.seeds import generator
 from coupdate.synthetic.faces import portraits
 from coupdate.synthetic.prints import impressions
 
-TRAITS = {"face": portraits, "thumb": impressions, "index": impressions}
+DIFFICULTY_SPREAD = 0.22
+FAMILY_SIZE = 5
 
 
 def write_images(
@@ -29,7 +30,9 @@ def _write_trait(folder: Path, seed: int, sessions: int, per_session: int, which
     rng = generator(seed, "synthetic", subject, trait)
     home = folder / trait / f"s{subject:03}"
     home.mkdir(parents=True)
-    images = TRAITS[trait](rng, sessions, per_session, float(rng.lognormal(0, 0.22)))
+    course = rng, sessions, per_session, float(rng.lognormal(0, DIFFICULTY_SPREAD))
+    family = generator(seed, "family", (subject - 1) // FAMILY_SIZE)
+    images = portraits(*course, family) if trait == "face" else impressions(*course)
     names = product(range(1, sessions + 1), range(1, per_session + 1))
     for (session, sample), image in zip(names, images, strict=True):
         (home / f"{session}_{sample}.png").write_bytes(cv2.imencode(".png", image)[1].tobytes())

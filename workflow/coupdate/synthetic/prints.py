@@ -14,7 +14,7 @@ MASTER = (230, 190)
 """The whole finger, grown at half the resolution for speed."""
 DIRECTIONS = 10
 GROWTH_STEPS = 14
-POOR_CAPTURES = 0.05
+POOR_CAPTURES = 0.015
 
 
 def impressions(
@@ -30,7 +30,7 @@ def impressions(
         for _ in range(per_session):
             shift = difficulty * (complex(across * 13, down * 20) + complex(*rng.normal(0, 8, 2)))
             angle = np.radians(6 * turn + rng.normal(0, 6))
-            wear = difficulty * (2.2 if rng.random() < POOR_CAPTURES else 1)
+            wear = difficulty * (3.6 if rng.random() < POOR_CAPTURES else 1)
             yield _press(rng, master, shift, angle, 0.15 * dryness, wear)
 
 

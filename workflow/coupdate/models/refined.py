@@ -1,0 +1,121 @@
+"""Co-update and self-update from the chain of coverage. Nothing here is simulated or fitted."""
+
+from itertools import combinations
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from coupdate.config.simulation import Traffic
+from coupdate.models.coverage import WORK, Chain, coverage_chain
+
+MOST_ENROLMENTS = 500
+MOST_LEVELS = 64
+
+
+class Forecast(NamedTuple):
+    """One view of one subject, after 0, 1, 2, ... rounds."""
+
+    genuine_size: np.ndarray
+    frr: np.ndarray
+    chances: np.ndarray
+    """[round, state]."""
+    candidates: np.ndarray
+    """[state, sample]: whether the gallery may hold that sample in that state."""
+    filled: np.ndarray
+    """[round, state or 1]: the chance that it holds any one of those."""
+
+
+def enrolments(usable: np.ndarray, templates: int) -> np.ndarray:
+    """[case, template]: all the possible enrolments or, where there are too many, an even spread."""
+    samples = np.flatnonzero(usable)
+    if templates == 1 or comb(len(samples), templates) <= MOST_ENROLMENTS:
+        return np.array(list(combinations(samples, templates)))
+    rng = np.random.default_rng(0)
+    return np.array([rng.choice(samples, templates, replace=False) for _ in range(MOST_ENROLMENTS)])
+
+
+def self_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: float = WORK) -> Forecast:
+    """An epidemic on the graph `edges` [reference, probe]."""
+    samples, firsts = len(edges), enrolments(usable, traffic.templates)
+    chain = coverage_chain(edges, firsts, True, work)
+    rate = (1 - traffic.impostor_rate) / samples  # of any one sample, an attempt
+    states = len(chain.start)
+    moves = csr_array((np.full(len(chain.source), rate), (chain.target, chain.source)), (states, states))
+    step = (moves + diags_array(1 - moves.sum(axis=0))).tocsr()
+
+    # An enrolled template is in the gallery but not covered, until a neighbour is admitted.
+    uncovered = ~np.take_along_axis(edges[firsts].any(axis=1), firsts, axis=1) / len(firsts)
+    stays_so = 1 - rate * edges.sum(axis=0)[firsts]
+    attempts = np.arange(traffic.rounds * traffic.per_round + 1)
+    degrees, which = np.unique(stays_so, return_inverse=True)
+    outside = degrees ** attempts[:, None] @ np.bincount(which.ravel(), uncovered.ravel())
+
+    widths, chance, size, rounds = chain.covered.sum(axis=1), chain.start, float(traffic.templates), []
+    for attempt in attempts:
+        within_reach = chance @ widths + outside[attempt]
+        if attempt % traffic.per_round == 0:
+            rounds.append((chance, size, (size - traffic.templates) / max(within_reach - traffic.templates, 1e-9)))
+        chance, size = step @ chance, size + rate * (within_reach - size)
+    chances, sizes, filled = map(np.array, zip(*rounds, strict=True))
+    return Forecast(sizes, 1 - chances @ widths / samples, chances, chain.covered, filled.clip(0, 1)[:, None])
+
+
+class _Levels(NamedTuple):
+    """A chain with its states pooled by size: what the other view needs to know of it."""
+
+    accepts: np.ndarray
+    start: np.ndarray
+    change: np.ndarray
+    """The transition matrix of one admitted draw, less the identity."""
+
+
+def _levels(chain: Chain) -> _Levels:
+    samples, widths = chain.covered.shape[1], chain.covered.sum(axis=1)
+    # Where sizes must share a level, the small ones stay apart: they decide how a gallery starts.
+    coarse = np.ceil(MOST_LEVELS * np.sqrt(widths / samples)) if samples > MOST_LEVELS else widths
+    level = np.unique(coarse, return_inverse=True)[1]
+    weight = chain.visits / np.bincount(level, chain.visits)[level]
+    moves = np.zeros((level.max() + 1, level.max() + 1))
+    np.add.at(moves, (level[chain.source], level[chain.target]), weight[chain.source] / samples)
+    accepts = np.bincount(level, weight * widths) / samples
+    return _Levels(accepts, np.bincount(level, chain.start), moves - np.diag(moves.sum(axis=1)))
+
+
+def co_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: float = WORK) -> list[Forecast]:
+    """A chain over both views' coverage: each view's sets the pace at which the other's grows."""
+    samples = edges.shape[1]
+    views = [
+        _levels(coverage_chain(graph, enrolments(ok, traffic.templates), False, work))
+        for graph, ok in zip(edges, usable, strict=True)
+    ]
+    # [chance, chance x size of view 0, chance x size of view 1][level of view 0, level of view 1]
+    joint = np.multiply.outer([1, traffic.templates, traffic.templates], np.outer(views[0].start, views[1].start))
+    margins = [[joint.sum(axis=2)], [joint.sum(axis=1)]]
+    for turn in range(traffic.rounds):
+        master, slave = turn % 2, 1 - turn % 2
+        by_master = joint if master == 0 else joint.swapaxes(1, 2)
+        verified = (1 - traffic.impostor_rate) * views[master].accepts[:, None]
+        for _ in range(traffic.per_round):
+            change = by_master @ views[slave].change
+            # The draw is a new member unless it is a failure or in the gallery already.
+            change[1 + slave] += change[0] + by_master[0] * usable[slave].mean() - by_master[1 + slave] / samples
+            by_master += verified * change
+        margins[0].append(joint.sum(axis=2))
+        margins[1].append(joint.sum(axis=1))
+
+    forecasts = []
+    for view, (levels, margin) in enumerate(zip(views, margins, strict=True)):
+        chances, sizes = np.array([m[0] for m in margin]), np.array([m[1 + view] for m in margin])
+        filled = (sizes / chances.clip(min=1e-12) - traffic.templates) / max(usable[view].sum() - traffic.templates, 1)
+        candidates = np.broadcast_to(usable[view], (len(levels.start), samples))
+        forecasts.append(Forecast(sizes.sum(axis=1), 1 - chances @ levels.accepts, chances, candidates, filled.clip(0, 1)))
+    return forecasts
+
+
+def forecast_views(edges: np.ndarray, usable: np.ndarray, policy: str, traffic: Traffic, work: float = WORK) -> list[Forecast]:
+    """For `co` or `self`, from one subject's graphs [view, reference, probe]."""
+    if policy == "co":
+        return co_update(edges, usable, traffic, work)
+    return [self_update(graph, ok, traffic, work) for graph, ok in zip(edges, usable, strict=True)]
