@@ -36,6 +36,7 @@ rule write_report:
     output:
         page=report(reporting.output, category="Report"),
         figures=report(directory(f"{RUN.layout.folder}/figures"), patterns=["{name}.png"], category="Figures"),
+        claims=f"{RUN.layout.folder}/tables/claims.csv",
     log:
         reporting.log,
     benchmark:

@@ -54,12 +54,11 @@ def test_self_update_is_exact_on_tiny_graphs(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_co_update_is_close_on_tiny_graphs(seed):
+def test_co_update_is_exact_on_tiny_graphs(seed):
     edges = np.array([random_graph(seed, 4, 0.5), random_graph(seed + 9, 4, 0.5)])
     traffic = Traffic(rounds=5, per_round=2)
     forecasts = refined.forecast_views(edges, np.ones((2, 4), bool), "co", traffic)
-    errors = np.abs([forecast[:2] for forecast in forecasts] - enumerated(edges, "co", traffic))
-    assert errors[:, 0].max() < 0.02 and errors[:, 1].max() < 0.01
+    assert np.array([forecast[:2] for forecast in forecasts]) == pytest.approx(enumerated(edges, "co", traffic))
 
 
 @pytest.mark.parametrize("policy", ["self", "co"])

@@ -12,6 +12,8 @@ from coupdate.models.coverage import WORK, Chain, coverage_chain
 
 MOST_ENROLMENTS = 500
 MOST_LEVELS = 64
+UNPOOLED = 32
+"""A chain of no more states than this is used as it is."""
 
 
 class Forecast(NamedTuple):
@@ -75,7 +77,7 @@ def _levels(chain: Chain) -> _Levels:
     samples, widths = chain.covered.shape[1], chain.covered.sum(axis=1)
     # Where sizes must share a level, the small ones stay apart: they decide how a gallery starts.
     coarse = np.ceil(MOST_LEVELS * np.sqrt(widths / samples)) if samples > MOST_LEVELS else widths
-    level = np.unique(coarse, return_inverse=True)[1]
+    level = np.unique(coarse, return_inverse=True)[1] if len(widths) > UNPOOLED else np.arange(len(widths))
     weight = chain.visits / np.bincount(level, chain.visits)[level]
     moves = np.zeros((level.max() + 1, level.max() + 1))
     np.add.at(moves, (level[chain.source], level[chain.target]), weight[chain.source] / samples)

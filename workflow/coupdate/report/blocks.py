@@ -10,7 +10,7 @@ import pandas as pd
 from coupdate.report.export import to_csv, to_latex
 
 Format = Callable[[Any], str]
-ROWS_SHOWN = 60
+ROWS_SHOWN = 100
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,16 @@ from coupdate.parallel import thread_count
 from coupdate.report.blocks import Picture
 from coupdate.report.plotting import save
 from coupdate.report.results import Results
-from coupdate.report.sections import data, matchers, models, provenance, simulations, thresholds
+from coupdate.report.sections import claims, data, graphs, matchers, models, provenance, simulations, thresholds
 
 SECTIONS = {
     "Data": data.blocks,
     "Matchers": matchers.blocks,
     "Thresholds": thresholds.blocks,
+    "Clusters": graphs.blocks,
     "Simulations": simulations.blocks,
     "Models": models.blocks,
+    "Claims": claims.blocks,
     "Provenance": provenance.blocks,
 }
 

@@ -43,8 +43,11 @@ def panels(rows: int, columns: int, height: float = 2.5, **sharing: Any) -> tupl
 
 def as_percent(*axes: Any) -> None:
     for axis in axes:
-        axis.set_major_formatter(FuncFormatter(lambda rate, _: PERCENT.format(100 * rate)))
-        axis.set_minor_formatter(NullFormatter())
+        formatter = FuncFormatter(lambda rate, _: PERCENT.format(100 * rate))
+        low, high = axis.get_view_interval()
+        axis.set_major_formatter(formatter)
+        # A logarithmic axis that spans less than a decade may have no major tick to label.
+        axis.set_minor_formatter(formatter if high < 10 * low else NullFormatter())
 
 
 def policy_colour(policy: str) -> str:

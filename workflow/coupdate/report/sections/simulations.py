@@ -28,7 +28,8 @@ def blocks(results: Results) -> Iterator[Block]:
             partial(_draw_policies, select(rows, fraction=results.top_fraction)),
             f"Means over subjects, with thresholds from {share(results.top_fraction)} of the data; "
             "bands hold 90% of the runs. Updating helps where FRR falls below static. Dashed: "
-            "FRR on samples that were never submitted.",
+            "FRR on samples that were never submitted. (A lone template cannot accept itself, so the "
+            "solid lines start at no less than one sample's share.)",
         )
         if len(updating := rows[rows["policy"] != "static"]):
             yield Picture(
@@ -121,7 +122,9 @@ def _draw_risk(curves: pd.DataFrame) -> Figure:
             curve(far, rows, "far", f"{share(fraction)} of the data")
             curve(area, rows, "roc_error_area", None)
         far.set_title(f"{policy}, {view}")
+        if (own["roc_error_area"] > 0).all():
+            area.set_yscale("log")
         as_percent(far.yaxis, area.yaxis)
     axes[0, 0].set_ylabel("FAR")
     axes[1, 0].set_ylabel("ROC error area")
-    return finish(figure, SUBMITTED, list(axes.flat))
+    return finish(figure, SUBMITTED, list(axes[0]))

@@ -1,0 +1,1 @@
+"""Classifier update: SVMs on one score, learning online and from each other."""

@@ -1,0 +1,104 @@
+"""Drawing a subject's samples as a graph."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.offsetbox import AnnotationBbox, OffsetImage
+
+from coupdate.errors import FailureToAcquire
+from coupdate.report.plotting import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, as_percent, finish, panels
+from coupdate.report.results import select
+from coupdate.samples.images import load_image
+
+CLUSTER_COLOURS = np.array([BLUE, ORANGE, GREEN, RED, PINK, SKY])
+LAYOUT_STEPS = 150
+THUMBNAIL_POINTS = 24
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    nodes: pd.DataFrame
+    edges: pd.DataFrame
+    admissions: pd.DataFrame
+    images: dict[str, str]
+    """The folder of each view whose samples are to be shown as thumbnails."""
+
+
+def draw_degrees(nodes: pd.DataFrame) -> Figure:
+    figure, ((ax,),) = panels(1, 1, height=2.4)
+    edges = np.linspace(-0.5, nodes["degree"].max() + 0.5, min(nodes["degree"].max(), 60) + 2)
+    for view, degrees in nodes.groupby("view", sort=False)["degree"]:
+        ax.stairs(np.histogram(degrees, edges)[0] / len(degrees), edges, label=view, linewidth=1.5)
+    ax.set_ylabel("Share of samples")
+    as_percent(ax.yaxis)
+    return finish(figure, "Degree")
+
+
+def draw_clusters(examples: list[Example]) -> Figure:
+    views = examples[0].nodes["view"].unique()
+    figure, axes = panels(len(views), len(examples), height=4 if examples[0].images else 2.2)
+    for column, example in zip(axes.T, examples, strict=True):
+        for ax, view in zip(column, views, strict=True):
+            nodes, edges = select(example.nodes, view=view), example.edges
+            links = select(edges, view=view)[["one", "other"]].to_numpy() if len(edges) else np.empty((0, 2), int)
+            places = _spring_layout(len(nodes), links)
+            faintness = min(0.7, 15 / np.sqrt(len(links) + 1) / 2)
+            ax.add_collection(LineCollection(list(places[links]), colors=GREY, linewidths=0.5, alpha=faintness))
+            _draw_nodes(ax, places, nodes, example.images.get(view))
+            best = places[(nodes["enrolment_rank"] == 1).fillna(False).to_numpy(bool)]
+            ax.scatter(*best.T, marker="*", s=130, color="gold", edgecolors="black", linewidths=0.6, zorder=9)
+            ax.set(title=f"{view}: subject {example.title}")
+            ax.set_axis_off()
+    return figure
+
+
+def draw_virtual_paths(example: Example) -> Figure:
+    figure, ((ax,),) = panels(1, 1, height=2.2)
+    figure.set_figwidth(9.6)
+    views, admitted = list(example.nodes["view"].unique()), example.admissions.sort_values("submitted")
+    step = {(row.view, row.sample): index for index, row in enumerate(admitted.itertuples(), start=1)}
+    for row in admitted.itertuples():
+        start = step.setdefault((row.vouching_view, row.vouched_by), -1), views.index(row.vouching_view)
+        end = step[row.view, row.sample], views.index(row.view)
+        ax.plot(*zip(start, end, strict=True), ["--", ":"][start[1]], color=GREY, linewidth=0.7)
+    for lane, view in enumerate(views):
+        nodes = select(example.nodes, view=view)
+        nodes = nodes[[(view, sample) in step for sample in nodes["sample"]]]
+        places = np.array([(step[view, sample], lane) for sample in nodes["sample"]]).reshape(-1, 2)
+        _draw_nodes(ax, places, nodes, example.images.get(view))
+    ax.set(title=f"Subject {example.title}", yticks=[0, 1], yticklabels=views, ylim=(-0.3, 1.3))
+    ax.set_xlabel("Order of admission (the first templates are on the left)")
+    ax.grid(False)
+    return figure
+
+
+def _draw_nodes(ax: Axes, places: np.ndarray, nodes: pd.DataFrame, folder: str | None) -> None:
+    isolated = nodes["degree"].to_numpy() == 0
+    colours = np.where(isolated, GREY, CLUSTER_COLOURS[nodes["cluster"] % len(CLUSTER_COLOURS)])
+    fills = np.where(isolated, "white", colours)
+    ax.scatter(*places.T, s=np.clip(1500 / max(len(nodes), 1), 8, 40), c=fills, edgecolors=colours, zorder=3)
+    for place, sample, colour in zip(places, nodes["sample"], colours, strict=True) if folder else []:
+        with suppress(FailureToAcquire, OSError):
+            image = load_image(Path(str(folder), sample))
+            thumbnail = OffsetImage(image, zoom=THUMBNAIL_POINTS / max(image.shape), cmap="gray")
+            ax.add_artist(AnnotationBbox(thumbnail, place, pad=0.1, bboxprops={"color": colour}))
+
+
+def _spring_layout(count: int, links: np.ndarray) -> np.ndarray:
+    """[node, (x, y)]. Links pull, all nodes push, and a pull to the centre keeps clusters in view."""
+    joined = np.zeros((count, count))
+    joined[links[:, 0], links[:, 1]] = joined[links[:, 1], links[:, 0]] = 1
+    joined /= np.sqrt(np.outer(*[joined.sum(axis=0).clip(min=1)] * 2))
+    places = np.sqrt(np.arange(count) / count) * np.exp(2.4j * np.arange(count))
+    for step in np.geomspace(0.2, 0.01, LAYOUT_STEPS):
+        gaps = places[:, None] - places
+        force = (gaps / (np.abs(gaps) ** 2 + 1e-4) / count - 2.5 * joined * gaps).sum(axis=1) - 0.6 * places
+        places += step * force / np.maximum(np.abs(force), 0.5)
+    return np.column_stack([places.real, places.imag])
