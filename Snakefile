@@ -32,6 +32,7 @@ include: "rules/scores.smk"
 include: "rules/imports.smk"
 include: "rules/evaluation.smk"
 include: "rules/update.smk"
+include: "rules/classifiers.smk"
 include: "rules/report.smk"
 
 

@@ -6,7 +6,7 @@ import yaml
 from benchmarks.common import data, show, workspace
 from tests.studies import ROOT
 
-RUNS = 1000
+RUNS = 4000
 
 
 def yale_with_keystrokes(matcher):
@@ -22,6 +22,7 @@ def yale_with_keystrokes(matcher):
 def main():
     demo = yaml.safe_load((ROOT / "config/config.yaml").read_text())
     demo |= {"name": "study", "systems": {name: demo["systems"][name] for name in ("M1", "M2", "M3")}}
+    demo["views"] = {name: demo["views"][name] for name in ("face", "thumb", "index")}
     long = {"thresholds": {"fractions": [0.2, 0.5, 1.0]}, "simulation": {"runs": RUNS, "policies": ["self", "co"]}}
     tables = []
     for study in demo, yale_with_keystrokes("uclbp"), yale_with_keystrokes("pca"):

@@ -19,7 +19,7 @@ def row(name, kernel):
     decide = seconds(lambda: ours.decision_function(X)), seconds(lambda: usual.decision_function(X), 1)
 
     tight = SVC(kernel=kernel, gamma=1, tol=1e-5).fit(X, y)
-    gap, same = ours.objective_ / objectives(tight, X, y)[0] - 1, np.mean(ours.predict(X) == tight.predict(X))
+    gap, same = ours.objective_ / objectives(tight, X, y)[1] - 1, np.mean(ours.predict(X) == tight.predict(X))
     start = time.process_time()
     for score in np.linspace(2, 4, 10):  # errors, which move the boundary
         ours.partial_fit([[score]], [-ours.predict([[score]])[0]])
@@ -32,5 +32,5 @@ def main():
     names = ["face-C", "face-G", "finger-left", "finger-right"]
     rows = [row(name, kernel) for name in names for kernel in ("linear", "rbf")]
     means = np.exp(np.log([each[-3:] for each in rows]).mean(axis=0)).round().astype(int)
-    header = ["Matcher", "Kernel", "Objective against SVC's", "Same decisions", "Fit (ms)", "SVC (s)"]
+    header = ["Matcher", "Kernel", "Objective over SVC's dual", "Same decisions", "Fit (ms)", "SVC (s)"]
     show([*header, "Fit, x", "Decide, x", "Update against refit, x"], [*rows, ["geometric mean", *[""] * 5, *means]])

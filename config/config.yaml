@@ -7,6 +7,8 @@ synthetic: {subjects: 50, sessions: 6, samples_per_session: 5}
 
 views:
   face: {images: face, pattern: "{subject}/{session}_{sample}.png", matcher: pca, components: 50}
+  surf: {images: face, pattern: "{subject}/{session}_{sample}.png", matcher: surf, cropped: true}
+  uclbp: {images: face, pattern: "{subject}/{session}_{sample}.png", matcher: uclbp, cropped: true}
   thumb: {images: thumb, pattern: "{subject}/{session}_{sample}.png", matcher: minutiae}
   index: {images: index, pattern: "{subject}/{session}_{sample}.png", matcher: minutiae}
 
@@ -14,6 +16,7 @@ systems:
   M1: {views: [thumb, index]}
   M2: {views: [face, index]}
   M3: {views: [face, thumb]}
+  faces: {views: [surf, uclbp]}  # the classifier-update paper's
 
 simulation:
   runs: 50  # the noise of a mean curve falls with the square root of runs x subjects

@@ -10,6 +10,6 @@ with analysis(snakemake) as tables:
     tables |= describe_graphs(population, thresholds)
     tables |= example_edges(population, thresholds, tables["clusters"], params.examples)
     tables["first_template"] = first_template_effect(population, thresholds, settings, params.seed)
-    tables["design"] = attempts_needed(population, thresholds, settings, params.target_frr)
     if len(population.views) == 2:
         tables["independence"] = independence_of_views(population, params.seed)
+    tables["design"] = attempts_needed(population, thresholds, settings, params.target_frr)

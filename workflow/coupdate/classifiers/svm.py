@@ -63,6 +63,11 @@ class ScoreSVM:
         return float(np.mean(self.predict(X) == np.ravel(y)))
 
     @property
+    def n_points_(self) -> int:
+        """How many distinct points it holds."""
+        return sum(len(points.x) for points in self._points.values())
+
+    @property
     def intercept_(self) -> np.ndarray:
         return np.array([self._fitted().bias])
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PlainValidator, ValidationError, model_validator
 
+from coupdate.config.classifiers import Classifiers
 from coupdate.config.section import Count, Name, Rate, Section
 from coupdate.config.simulation import Simulation, Thresholds
 from coupdate.config.views import View, parse_view
@@ -48,14 +49,15 @@ class Study(Section):
     systems: dict[Name, System] = {}
     thresholds: Thresholds = Thresholds()
     simulation: Simulation = Simulation()
+    classifiers: Classifiers = Classifiers()
     models: Models = Models()
     report: Report = Report()
     limits: Limits = Limits()
 
     @model_validator(mode="after")
     def _systems_use_known_views(self) -> Self:
-        if "fusion" in self.views:
-            raise ValueError("views: 'fusion' names the fused classifier; choose another name")
+        for name in self.views.keys() & {"fusion", "sum_fusion", "logistic_fusion"}:
+            raise ValueError(f"views: '{name}' names a fused classifier; choose another name")
         for name, system in self.systems.items():
             for view in system.views:
                 if view not in self.views:

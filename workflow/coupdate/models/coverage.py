@@ -1,7 +1,7 @@
 """The Markov chain of a gallery's coverage: the set of the subject's samples that it accepts.
 
 Admitting a sample adds that sample's neighbours to the set, whatever else the gallery holds, so the
-set alone is a state. There can be exponentially many. Of each size the likeliest are kept, and the
+set alone is a state. There can be exponentially many. Of each size some are kept, and the
 rest are merged into the kept set they most resemble. With room for all, the chain is exact.
 """
 
@@ -11,9 +11,12 @@ import numpy as np
 
 from coupdate.compiled import kernel, popcount
 
-WORK = 400_000
+WORK = 1_500_000
 """About how many moves a chain may have."""
-MOST_KEPT = 64
+MOST_KEPT = 400
+GOLDEN = (5**0.5 - 1) / 2
+"""Its multiples spread evenly. Dividing by them keeps sets in proportion to their chance; keeping
+only the likeliest would favour the quick ways to grow."""
 LEAST_OVERLAP = 0.7
 """A set that shares less than this with every kept one is kept too, as far as there is room."""
 
@@ -80,7 +83,7 @@ def _explore(
     for size in range(samples + 1):
         count, way, first = 0, last_of_size[size], states
         while way >= 0:
-            arrivals[count], urgency[count] = way, -way_flow[way] - (source[way] < 0)
+            arrivals[count], urgency[count] = way, -np.inf if source[way] < 0 else -way_flow[way] / ((way + 1) * GOLDEN % 1)
             count, way = count + 1, link[way]
         for position in np.argsort(urgency[:count], kind="mergesort"):
             way, nearest, overlap = arrivals[position], -1, -1

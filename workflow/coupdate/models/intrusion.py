@@ -51,15 +51,17 @@ def exposure(
 
 
 def _accepted(forecast: Forecast, neighbours: np.ndarray, usable: np.ndarray, templates: int) -> np.ndarray:
-    counts = forecast.candidates.astype(np.float32) @ neighbours.astype(np.float32)
-    if forecast.filled.shape[1] > 1:  # under co-update every state has the same candidates
-        missed = np.einsum("rs,rsd->rd", forecast.chances, (1 - forecast.filled[..., None]) ** np.arange(len(usable) + 1))
-        by_admitted = 1 - missed[:, counts[0].astype(int)]
-    else:
-        reached = forecast.chances @ (counts > 0)
-        by_admitted = reached * (1 - (1 - forecast.filled) ** (forecast.chances @ counts / reached.clip(min=1e-12)))
+    """[round, impostor sample], given each one's `neighbours` among the subject's samples."""
     by_enrolled = 1 - (1 - neighbours.sum(axis=0) / usable.sum()) ** templates
-    return 1 - (1 - by_enrolled) * (1 - by_admitted)
+    if forecast.covered is None:  # under co-update, any sample is as likely a member as any other
+        missed = (1 - forecast.filled[..., None]) ** np.arange(len(usable) + 1)
+        return 1 - (1 - by_enrolled) * np.einsum("rs,rsd->rd", forecast.chances, missed)[:, neighbours.sum(axis=0)]
+    counts = forecast.covered.astype(np.float32) @ neighbours.astype(np.float32)
+    reached, within_reach = forecast.chances @ (counts > 0), forecast.chances @ counts
+    filled = (forecast.filled @ neighbours / within_reach.clip(min=1e-12)).clip(0, 1)
+    by_admitted = 1 - (1 - filled) ** (within_reach / reached.clip(min=1e-12))
+    # The accounts that enrolled a neighbour are among those that can reach one.
+    return by_enrolled + (reached - by_enrolled).clip(min=0) * by_admitted
 
 
 def intrusion(exposures: Sequence[Exposure], policy: str, traffic: Traffic) -> dict[str, np.ndarray]:

@@ -8,8 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from coupdate.config.simulation import Traffic
+from coupdate.errors import Unsupported
 from coupdate.models.coverage import WORK, Chain, coverage_chain
 
+MOST_SAMPLES = 1000
 MOST_ENROLMENTS = 500
 MOST_LEVELS = 64
 UNPOOLED = 32
@@ -23,10 +25,10 @@ class Forecast(NamedTuple):
     frr: np.ndarray
     chances: np.ndarray
     """[round, state]."""
-    candidates: np.ndarray
-    """[state, sample]: whether the gallery may hold that sample in that state."""
     filled: np.ndarray
-    """[round, state or 1]: the chance that it holds any one of those."""
+    """The chance that a sample has been admitted: [round, state] under co, [round, sample] under self."""
+    covered: np.ndarray | None = None
+    """Under self-update, [state, sample]: which samples can be admitted."""
 
 
 def enrolments(usable: np.ndarray, templates: int) -> np.ndarray:
@@ -55,13 +57,14 @@ def self_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: f
     outside = degrees ** attempts[:, None] @ np.bincount(which.ravel(), uncovered.ravel())
 
     widths, chance, size, rounds = chain.covered.sum(axis=1), chain.start, float(traffic.templates), []
+    drawn = np.zeros(states)  # that a given sample's last draw came in that state
     for attempt in attempts:
-        within_reach = chance @ widths + outside[attempt]
         if attempt % traffic.per_round == 0:
-            rounds.append((chance, size, (size - traffic.templates) / max(within_reach - traffic.templates, 1e-9)))
-        chance, size = step @ chance, size + rate * (within_reach - size)
-    chances, sizes, filled = map(np.array, zip(*rounds, strict=True))
-    return Forecast(sizes, 1 - chances @ widths / samples, chances, chain.covered, filled.clip(0, 1)[:, None])
+            rounds.append((size, chance, drawn))
+        size += rate * (chance @ widths + outside[attempt] - size)
+        chance, drawn = step @ chance, drawn + rate * (chance - drawn)
+    sizes, chances, draws = map(np.array, zip(*rounds, strict=True))
+    return Forecast(sizes, 1 - chances @ widths / samples, chances, draws @ chain.covered, chain.covered)
 
 
 class _Levels(NamedTuple):
@@ -111,13 +114,14 @@ def co_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: flo
     for view, (levels, margin) in enumerate(zip(views, margins, strict=True)):
         chances, sizes = np.array([m[0] for m in margin]), np.array([m[1 + view] for m in margin])
         filled = (sizes / chances.clip(min=1e-12) - traffic.templates) / max(usable[view].sum() - traffic.templates, 1)
-        candidates = np.broadcast_to(usable[view], (len(levels.start), samples))
-        forecasts.append(Forecast(sizes.sum(axis=1), 1 - chances @ levels.accepts, chances, candidates, filled.clip(0, 1)))
+        forecasts.append(Forecast(sizes.sum(axis=1), 1 - chances @ levels.accepts, chances, filled.clip(0, 1)))
     return forecasts
 
 
 def forecast_views(edges: np.ndarray, usable: np.ndarray, policy: str, traffic: Traffic, work: float = WORK) -> list[Forecast]:
     """For `co` or `self`, from one subject's graphs [view, reference, probe]."""
+    if edges.shape[1] > MOST_SAMPLES:
+        raise Unsupported(f"The models take at most {MOST_SAMPLES:,} samples a subject. Set samples_per_subject.")
     if policy == "co":
         return co_update(edges, usable, traffic, work)
     return [self_update(graph, ok, traffic, work) for graph, ok in zip(edges, usable, strict=True)]

@@ -54,6 +54,15 @@ class Analyses:
                 asked = {"examples": self.study.report.subjects, "target_frr": self.study.models.target_frr}
                 self._add("models", "explore_graphs", labels, inputs, params | asked, cost)
 
+        if not needs["classifiers"]:
+            params = {"chimeric": system.chimeric, "classifiers": self.study.classifiers.model_dump()}
+            self._add("classifiers", "update_classifiers", {"system": name}, scores, params, self._trials_cost(system.views))
+
+    def _trials_cost(self, views: list[str]) -> Cost:
+        surveys = [self.surveys[view] for view in views]
+        trials = min(1e8, *(2 * len(survey.counts) * survey.samples for survey in surveys))
+        return Cost(4e8 + 30 * trials, 30 + trials / 1e5 + sum(s.pairs for s in surveys) / PAIRS_READ_A_SECOND)
+
     def _population_cost(self, views: list[str], simulation: Simulation) -> Cost:
         surveys = [self.surveys[view] for view in views]
         subjects = min(simulation.max_subjects, *(len(survey.counts) for survey in surveys))

@@ -29,6 +29,15 @@ TABLES = {
         "design": "system policy view target_frr answer attempts gallery_size limit_frr",
         "independence": "system correlation p_value",
     },
+    "classifiers": {
+        "classifiers": "system protocol view gar_at_far_1e-4 far frr train_seconds updates "
+        "pseudo_label_precision",
+        "classifier_roc": "system protocol view far frr",
+        "classifier_effects": "system protocol baseline view measure change",
+        "pseudo_labels": "system protocol view label progress given precision",
+        "confidence_sweep": "system confidence view",
+        "view_correlation": "system genuine impostor",
+    },
 }
 """For each target, its CSV files and their leading columns."""
 

@@ -8,7 +8,7 @@ from coupdate.errors import InputError
 from coupdate.pipeline.survey import Survey
 from coupdate.scores.systems import pair_subjects
 
-ANALYSES = ("simulations", "models")
+ANALYSES = ("simulations", "models", "classifiers")
 
 
 def needs(study: Study, name: str, surveys: dict[str, Survey]) -> dict[str, str | None]:
@@ -24,7 +24,7 @@ def needs(study: Study, name: str, surveys: dict[str, Survey]) -> dict[str, str 
         return dict.fromkeys(ANALYSES, reason)
     _check_shared_subjects(name, system, list(views.values()), study.seed)
     update = next((_lacks_pairs(v, s) for v, s in views.items() if s.missing_pairs), None)
-    return {"simulations": update, "models": update or _beyond_the_models(study.simulation)}
+    return {"simulations": update, "models": update or _beyond_the_models(study.simulation), "classifiers": None if len(views) == 2 else "Classifier update needs a system of two views.",}
 
 
 def _beyond_the_models(simulation: Simulation) -> str | None:

@@ -11,7 +11,7 @@ from coupdate.parallel import thread_count
 from coupdate.report.blocks import Picture
 from coupdate.report.plotting import save
 from coupdate.report.results import Results
-from coupdate.report.sections import claims, data, graphs, matchers, models, provenance, simulations, thresholds
+from coupdate.report.sections import claims, classifiers, data, graphs, matchers, models, provenance, simulations, thresholds
 
 SECTIONS = {
     "Data": data.blocks,
@@ -20,6 +20,7 @@ SECTIONS = {
     "Clusters": graphs.blocks,
     "Simulations": simulations.blocks,
     "Models": models.blocks,
+    "Classifiers": classifiers.blocks,
     "Claims": claims.blocks,
     "Provenance": provenance.blocks,
 }

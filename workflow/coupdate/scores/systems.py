@@ -40,10 +40,10 @@ def pair_subjects(
 
 
 def members(
-    stores: Sequence["Store"], chimeric: bool, seed: int, role: str = "both"
+    stores: Sequence["Store"], chimeric: bool, seed: int, roles: Sequence[str] = ("both",)
 ) -> list[Member]:
-    """The system's subjects, each with the captures of this role that every view has."""
-    views = [_captures(store, role) for store in stores]
+    """The system's subjects, each with the captures of these roles that every view has."""
+    views = [_captures(store, roles) for store in stores]
     found = []
     for subjects in pair_subjects([store.subjects for store in stores], chimeric, seed):
         own = [view.get(subject, []) for view, subject in zip(views, subjects, strict=True)]
@@ -55,9 +55,9 @@ def members(
 Capture = tuple[tuple[str, str], int]
 
 
-def _captures(store: "Store", role: str) -> dict[str, list[Capture]]:
+def _captures(store: "Store", roles: Sequence[str]) -> dict[str, list[Capture]]:
     table = store.samples
-    table = table[(table["status"] != "duplicate") & (table["role"] == role)]
+    table = table[(table["status"] != "duplicate") & table["role"].isin(roles)]
     captures: dict[str, list[Capture]] = {}
     for row, subject, session, capture in table[["subject", "session", "capture"]].itertuples():
         captures.setdefault(subject, []).append(((session, capture), row))

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from coupdate.report.blocks import Block, Heading, Table, Text, labels
-from coupdate.report.claims import template_update
+from coupdate.report.claims import classifier_update, template_update
 from coupdate.report.results import Results
 
-PAPERS = {"Template update": template_update.CLAIMS}
+PAPERS = {"Template update": template_update.CLAIMS, "Classifier update": classifier_update.CLAIMS}
 
 
 def judge_claims(results: Results) -> pd.DataFrame:
