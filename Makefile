@@ -13,7 +13,7 @@ test: $(READY)
 	$(BIN)/pytest -q -n auto
 
 test-slow: $(READY)
-	$(BIN)/pytest -q -n auto -m slow
+	$(BIN)/pytest -q -n auto -m slow --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check

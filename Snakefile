@@ -25,6 +25,8 @@ rule all:
     input:
         scores=files_of("scores"),
         report=files_of("report"),
+    message:
+        "Done"
 
 
 include: "rules/synthetic.smk"
@@ -33,6 +35,7 @@ include: "rules/imports.smk"
 include: "rules/evaluation.smk"
 include: "rules/update.smk"
 include: "rules/classifiers.smk"
+include: "rules/decision.smk"
 include: "rules/report.smk"
 
 
@@ -43,6 +46,8 @@ for target in [*TARGETS, "report"]:
             target
         input:
             files=files_of(target),
+        message:
+            f"Done: {target}"
 
 
 onstart:

@@ -5,7 +5,9 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pandas as pd
 from coupdate import load_image
+
 from tests.studies import Workspace
 
 
@@ -39,7 +41,12 @@ def show(header, rows):
 
 def against(measure, peer, ours, theirs, unit):
     """A row for two times, already in `unit`."""
-    return measure, f"{ours:,.3g} {unit}", f"{theirs:,.4g} {unit} ({peer})", f"{theirs / ours:,.1f}x"
+    return (
+        measure,
+        f"{ours:,.3g} {unit}",
+        f"{theirs:,.4g} {unit} ({peer})",
+        f"{theirs / ours:,.1f}x",
+    )
 
 
 SPEED = ["Measure", "coupdate", "Peer", "Faster by"]
@@ -49,3 +56,16 @@ SPEED = ["Measure", "coupdate", "Peer", "Faster by"]
 def workspace():
     with tempfile.TemporaryDirectory() as folder:
         yield Workspace(Path(folder))
+
+
+def stage_costs(place):
+    """Jobs, seconds and peak megabytes of each rule, from Snakemake's benchmark files."""
+    folder = place.results / "benchmarks"
+    jobs = pd.concat(
+        pd.read_csv(path, sep="\t", na_values="-").assign(rule=path.relative_to(folder).parts[0])
+        for path in sorted(folder.rglob("*.tsv"), key=lambda path: path.stat().st_mtime)
+    )
+    costs = jobs.groupby("rule", sort=False).agg(
+        jobs=("s", "size"), s=("s", "sum"), mb=("max_rss", "max")
+    )
+    return costs.fillna(0).round().astype(int)

@@ -1,12 +1,12 @@
 import cv2
 import numpy as np
+from coupdate import make_matcher
+from coupdate.matchers.faces.alignment import at_standard_size
 from skimage.feature import local_binary_pattern
 from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import additive_chi2_kernel
 
 from benchmarks.common import SPEED, against, images, seconds, show
-from coupdate import make_matcher
-from coupdate.matchers.faces.alignment import at_standard_size
 
 
 def skimage_histograms(face):
@@ -24,12 +24,42 @@ def main():
     descriptors = [points["descriptor"].astype(np.float32) for points in keypoints]
     brute_force, pixels = cv2.BFMatcher(), np.array(orl, np.float32).reshape(len(orl), -1)
     cases = [
-        ("`uclbp` extraction", "scikit-image", len(faces), lambda: uclbp.extract(faces), lambda: [skimage_histograms(face) for face in faces]),
-        ("`uclbp` comparison", "scikit-learn", len(faces) ** 2, lambda: uclbp.compare(histograms, histograms), lambda: additive_chi2_kernel(matrix)),
-        ("`surf` comparison", "OpenCV BFMatcher", len(keypoints) ** 2, lambda: surf.compare(keypoints, keypoints), lambda: [brute_force.match(a, b) for a in descriptors for b in descriptors]),
-        ("`pca` fit and extraction", "scikit-learn, exact", len(orl), lambda: make_matcher("pca").extract(orl), lambda: PCA(50, svd_solver="full").fit_transform(pixels)),
+        (
+            "`uclbp` extraction",
+            "scikit-image",
+            len(faces),
+            lambda: uclbp.extract(faces),
+            lambda: [skimage_histograms(face) for face in faces],
+        ),
+        (
+            "`uclbp` comparison",
+            "scikit-learn",
+            len(faces) ** 2,
+            lambda: uclbp.compare(histograms, histograms),
+            lambda: additive_chi2_kernel(matrix),
+        ),
+        (
+            "`surf` comparison",
+            "OpenCV BFMatcher",
+            len(keypoints) ** 2,
+            lambda: surf.compare(keypoints, keypoints),
+            lambda: [brute_force.match(a, b) for a in descriptors for b in descriptors],
+        ),
+        (
+            "`pca` fit and extraction",
+            "scikit-learn, exact",
+            len(orl),
+            lambda: make_matcher("pca").extract(orl),
+            lambda: PCA(50, svd_solver="full").fit_transform(pixels),
+        ),
     ]
-    show(SPEED, [against(name, peer, *(1e6 * seconds(work) / count for work in works), "µs") for name, peer, count, *works in cases])
+    show(
+        SPEED,
+        [
+            against(name, peer, *(1e6 * seconds(work) / count for work in works), "µs")
+            for name, peer, count, *works in cases
+        ],
+    )
 
     photos = images("faces/faces94", "*/*/*.jpg")
     found = sum(isinstance(each, np.ndarray) for each in make_matcher("uclbp").extract(photos))

@@ -3,11 +3,11 @@ import time
 from importlib.util import find_spec
 
 import numpy as np
-
-from benchmarks.common import SPEED, against, images, seconds, show
 from coupdate import error_rates, make_matcher
 from coupdate.scores.shards import Entry, Shard
 from coupdate.scores.tiles import score_tile
+
+from benchmarks.common import SPEED, against, images, seconds, show
 
 FVC = ["fvc2002_db1", "fvc2002_db3", "fvc2002_db4", "fvc2004_db1"]
 DPI = dict.fromkeys([*FVC, "crossmatch"], 500) | {"uareu": 512}
@@ -24,7 +24,10 @@ def measure(matcher, prints):
     tile = score_tile(matcher, shard, shard)[0]
     compared = time.process_time()
     one, other = np.triu_indices(len(prints), 1)
-    scores, same = np.nan_to_num(tile[one, other], nan=-1), one // IMPRESSIONS == other // IMPRESSIONS
+    scores, same = (
+        np.nan_to_num(tile[one, other], nan=-1),
+        one // IMPRESSIONS == other // IMPRESSIONS,
+    )
     rates = error_rates(scores[same], scores[~same])
     costs = 1e3 * (extracted - start) / len(prints), 1e6 * (compared - extracted) / len(one)
     return rates.eer, rates.zero_far, *costs
@@ -36,16 +39,23 @@ def main():
     if find_spec("pyfing"):
         matchers["leader"] = "minutiae", {"extractor": "leader"}
     found = {
-        label: {name: measure(make_matcher(kind, dpi=DPI[name], **options), sets[name]) for name in sets}
+        label: {
+            name: measure(make_matcher(kind, dpi=DPI[name], **options), sets[name]) for name in sets
+        }
         for label, (kind, options) in matchers.items()
     }
     for figures in found.values():
         figures["mean of FVC"] = np.mean([figures[name] for name in FVC], axis=0)
     show(
         ["EER / zeroFAR", *found],
-        [[name, *(f"{f[name][0]:.2%} / {f[name][1]:.1%}" for f in found.values())] for name in found["nbis"]],
+        [
+            [name, *(f"{f[name][0]:.2%} / {f[name][1]:.1%}" for f in found.values())]
+            for name in found["nbis"]
+        ],
     )
-    ours, theirs = (np.mean([found[label][name] for name in sets], axis=0) for label in ("minutiae", "nbis"))
+    ours, theirs = (
+        np.mean([found[label][name] for name in sets], axis=0) for label in ("minutiae", "nbis")
+    )
     show(
         SPEED,
         [

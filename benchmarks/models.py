@@ -10,7 +10,12 @@ RUNS = 4000
 
 
 def yale_with_keystrokes(matcher):
-    face = {"images": "faces/yale_b", "pattern": "yaleB{subject}/{sample}.png", "matcher": matcher, "cropped": True}
+    face = {
+        "images": "faces/yale_b",
+        "pattern": "yaleB{subject}/{sample}.png",
+        "matcher": matcher,
+        "cropped": True,
+    }
     typing = yaml.safe_load((ROOT / "config/keystrokes.yaml").read_text())["views"]["typing"]
     return {
         "data": str(data()),
@@ -21,9 +26,15 @@ def yale_with_keystrokes(matcher):
 
 def main():
     demo = yaml.safe_load((ROOT / "config/config.yaml").read_text())
-    demo |= {"name": "study", "systems": {name: demo["systems"][name] for name in ("M1", "M2", "M3")}}
+    demo |= {
+        "name": "study",
+        "systems": {name: demo["systems"][name] for name in ("M1", "M2", "M3")},
+    }
     demo["views"] = {name: demo["views"][name] for name in ("face", "thumb", "index")}
-    long = {"thresholds": {"fractions": [0.2, 0.5, 1.0]}, "simulation": {"runs": RUNS, "policies": ["self", "co"]}}
+    long = {
+        "thresholds": {"fractions": [0.2, 0.5, 1.0]},
+        "simulation": {"runs": RUNS, "policies": ["self", "co"]},
+    }
     tables = []
     for study in demo, yale_with_keystrokes("uclbp"), yale_with_keystrokes("pca"):
         with workspace() as place:
@@ -36,4 +47,7 @@ def main():
     lax = errors[(errors["fraction"] < 1) & (errors["model"] == "refined")]
     ratios = lax.assign(ratio=lax["impostors_predicted"] / lax["impostors_simulated"])
     ranges = ratios.groupby(["system", "policy"])["ratio"].agg(["min", "max"]).reset_index()
-    show(["system", "policy", "Impostors predicted / simulated, least", "most"], ranges.to_numpy().tolist())
+    show(
+        ["system", "policy", "Impostors predicted / simulated, least", "most"],
+        ranges.to_numpy().tolist(),
+    )

@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
-from sklearn.metrics import roc_curve
-
-from benchmarks.common import SPEED, against, seconds, show
 from coupdate import error_rates
 from coupdate.config.views import ScoreView
 from coupdate.scores.importing import import_scores
 from coupdate.scores.store import write_store
+from sklearn.metrics import roc_curve
+
+from benchmarks.common import SPEED, against, seconds, show
 
 ROWS = 10_000_000
 
@@ -27,7 +27,9 @@ def rates_row(rng, dtype, genuine_share):
         return rates.eer, rates.zero_far, rates.frr_at(1e-4)
 
     name = f"`error_rates`, 10 million {dtype.__name__}, {genuine_share:.0%} genuine"
-    return against(name, "`roc_curve`", seconds(ours), seconds(lambda: roc_curve(labels, scores), 2), "s")
+    return against(
+        name, "`roc_curve`", seconds(ours), seconds(lambda: roc_curve(labels, scores), 2), "s"
+    )
 
 
 def import_rows(rng, folder):
@@ -39,7 +41,9 @@ def import_rows(rng, folder):
     pyarrow.csv.write_csv(table, path := folder / "scores.csv")
 
     def ours():
-        imported = import_scores(ScoreView(scores=str(path), pattern="{subject}_{sample}", higher_is="similar"))
+        imported = import_scores(
+            ScoreView(scores=str(path), pattern="{subject}_{sample}", higher_is="similar")
+        )
         write_store(folder / "view", imported.samples, imported.about, imported.pairs.in_blocks())
 
     def bare():
@@ -51,6 +55,9 @@ def import_rows(rng, folder):
 
 def main():
     rng = np.random.default_rng(0)
-    rows = [rates_row(rng, *case) for case in ((np.float32, 0.01), (np.float64, 0.01), (np.float64, 0.5))]
+    rows = [
+        rates_row(rng, *case)
+        for case in ((np.float32, 0.01), (np.float64, 0.01), (np.float64, 0.5))
+    ]
     with tempfile.TemporaryDirectory() as folder:
         show(SPEED, [*rows, import_rows(rng, Path(folder))])

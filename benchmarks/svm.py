@@ -4,22 +4,31 @@ import time
 
 import numpy as np
 import pandas as pd
+from coupdate import ScoreSVM
 from sklearn.svm import SVC
 
 from benchmarks.common import data, seconds, show
-from coupdate import ScoreSVM
 from tests.test_svm import objectives
 
 
 def row(name, kernel):
     scores = pd.read_csv(data() / f"scores/bssr1/{name}.csv", index_col=0).to_numpy()
-    X, y = ((scores - scores.mean()) / scores.std()).reshape(-1, 1), 2 * np.eye(len(scores)).ravel() - 1
+    X, y = (
+        ((scores - scores.mean()) / scores.std()).reshape(-1, 1),
+        2 * np.eye(len(scores)).ravel() - 1,
+    )
     ours, usual = ScoreSVM(kernel), SVC(kernel=kernel, gamma=1)
     fit, their_fit = seconds(lambda: ours.fit(X, y)), seconds(lambda: usual.fit(X, y), 1)
-    decide = seconds(lambda: ours.decision_function(X)), seconds(lambda: usual.decision_function(X), 1)
+    decide = (
+        seconds(lambda: ours.decision_function(X)),
+        seconds(lambda: usual.decision_function(X), 1),
+    )
 
     tight = SVC(kernel=kernel, gamma=1, tol=1e-5).fit(X, y)
-    gap, same = ours.objective_ / objectives(tight, X, y)[1] - 1, np.mean(ours.predict(X) == tight.predict(X))
+    gap, same = (
+        ours.objective_ / objectives(tight, X, y)[1] - 1,
+        np.mean(ours.predict(X) == tight.predict(X)),
+    )
     start = time.process_time()
     for score in np.linspace(2, 4, 10):  # errors, which move the boundary
         ours.partial_fit([[score]], [-ours.predict([[score]])[0]])
@@ -32,5 +41,15 @@ def main():
     names = ["face-C", "face-G", "finger-left", "finger-right"]
     rows = [row(name, kernel) for name in names for kernel in ("linear", "rbf")]
     means = np.exp(np.log([each[-3:] for each in rows]).mean(axis=0)).round().astype(int)
-    header = ["Matcher", "Kernel", "Objective over SVC's dual", "Same decisions", "Fit (ms)", "SVC (s)"]
-    show([*header, "Fit, x", "Decide, x", "Update against refit, x"], [*rows, ["geometric mean", *[""] * 5, *means]])
+    header = [
+        "Matcher",
+        "Kernel",
+        "Objective over SVC's dual",
+        "Same decisions",
+        "Fit (ms)",
+        "SVC (s)",
+    ]
+    show(
+        [*header, "Fit, x", "Decide, x", "Update against refit, x"],
+        [*rows, ["geometric mean", *[""] * 5, *means]],
+    )

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
-
 from coupdate.samples.sample import Sample
 from coupdate.scores.store import About, Pairs, Store, samples_table, write_store
 from coupdate.scores.systems import Member
 from coupdate.update.population import Population
+from scipy.spatial.distance import cdist
 
 
 def vectors(rng, subjects, samples, noise=0.7, drift=0.1, size=8):
@@ -26,14 +25,17 @@ def population_of(scores, subjects, usable=None):
         Member(f"s{index}", (f"s{index}",) * views, own)
         for index, own in enumerate(np.split(rows, subjects, axis=1))
     ]
-    table = pd.DataFrame({"sample": [f"x{row}" for row in range(count)], "session": ""})
+    table = pd.DataFrame({"sample": [f"x{row}" for row in range(count)], "session": "", "date": ""})
     return Population(list("ab"[:views]), members, scores, usable, [table] * views)
 
 
 def make_population(seed=0, subjects=6, samples=10, views=2, messy=False, **shape):
     """`messy` adds failures to acquire, tied scores, and a matcher that is not symmetric."""
     rng = np.random.default_rng(seed)
-    flat = [vectors(rng, subjects, samples, **shape).reshape(subjects * samples, -1) for _ in range(views)]
+    flat = [
+        vectors(rng, subjects, samples, **shape).reshape(subjects * samples, -1)
+        for _ in range(views)
+    ]
     scores = np.array([-cdist(points, points) for points in flat])
     if not messy:
         return population_of(scores, subjects)
@@ -45,15 +47,38 @@ def thresholds_at(population, subject, fars, runs):
     """[run, (accept, update, anchor), view], from all of one subject's impostor scores."""
     own = population.subject_of == subject
     impostor = [view[own][:, ~own] for view in population.scores]
-    limits = [[np.quantile(s[np.isfinite(s)], 1 - far, method="higher") for s in impostor] for far in fars]
+    limits = [
+        [np.quantile(s[np.isfinite(s)], 1 - far, method="higher") for s in impostor] for far in fars
+    ]
     return np.tile(np.float32(limits), (runs, 1, 1))
 
 
 def store_of(folder, scores, subjects, symmetric=False, seed=0):
     """A store of the matrix [probe, reference], with its rows shuffled and in several blocks."""
-    samples = [Sample(f"x{row}", str(subject), "", str(row)) for row, subject in enumerate(subjects)]
-    probe, reference = np.nonzero(np.triu(np.ones(scores.shape), 1) if symmetric else 1 - np.eye(len(scores)))
+    samples = [
+        Sample(f"x{row}", str(subject), "", str(row)) for row, subject in enumerate(subjects)
+    ]
+    probe, reference = np.nonzero(
+        np.triu(np.ones(scores.shape), 1) if symmetric else 1 - np.eye(len(scores))
+    )
     pairs = Pairs(probe, reference, scores[probe, reference].astype(np.float32))
-    blocks = map(pairs.where, np.array_split(np.random.default_rng(seed).permutation(len(probe)), 3))
+    blocks = map(
+        pairs.where, np.array_split(np.random.default_rng(seed).permutation(len(probe)), 3)
+    )
     write_store(folder, samples_table(samples, {}, {}), About(symmetric), blocks)
     return Store(folder)
+
+
+def known_truth(name, seed, subjects=40, samples=24):
+    """One view in which updating helps ('drift') or, for one reason or another, cannot."""
+    if name == "drift":
+        return make_population(seed, subjects, samples, 1, noise=0.15, drift=0.3, size=32)
+    if name == "flawless":
+        return make_population(seed, subjects, samples, 1, noise=0.1, drift=0, size=32)
+    rng, owner = np.random.default_rng(seed), np.arange(subjects * samples) // samples
+    if name == "no identity":
+        points = rng.standard_normal((len(owner), 8))
+        return population_of(-cdist(points, points)[None], subjects)
+    # "probe quality": a score depends on the probe and the account, never on which template it meets.
+    scores = rng.standard_normal((subjects, len(owner)))[owner] + 3 * (owner[:, None] == owner)
+    return population_of(scores[None], subjects)

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pandas as pd
 import yaml
-
 from coupdate.synthetic.folders import write_images
 
 ROOT = Path(__file__).parents[1]
@@ -53,11 +52,16 @@ class Workspace:
     def run(self, config, *arguments, cores=1):
         return self.call(self.command(config, *arguments, cores=cores))
 
+    @property
+    def environment(self):
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        return os.environ | {"PYTHONPATH": str(self.home / "workflow"), "PATH": path}
+
     def call(self, command, **variables):
         done = subprocess.run(
             command,
             cwd=self.path,
-            env=os.environ | {"PYTHONPATH": str(self.home / "workflow")} | variables,
+            env=self.environment | variables,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

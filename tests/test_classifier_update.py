@@ -2,10 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import SVC
-
 from coupdate import error_rates
 from coupdate.classifiers import ledger
 from coupdate.classifiers.experiment import run_protocols
@@ -15,6 +11,10 @@ from coupdate.classifiers.protocols import PROTOCOLS, System
 from coupdate.classifiers.trials import Labelled, load_trials, make_folds
 from coupdate.config.classifiers import Classifiers
 from coupdate.config.file import read_config
+from scipy.spatial.distance import cdist
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
+
 from tests.populations import store_of, vectors
 from tests.studies import ROOT
 
@@ -25,7 +25,9 @@ def trials_of(folder, subjects=30, samples=8):
     rng, stores = np.random.default_rng(0), []
     for name in "ab":
         points = vectors(rng, subjects, samples, noise=0.55).reshape(subjects * samples, -1)
-        stores.append(store_of(folder / name, -cdist(points, points), np.arange(len(points)) // samples, True))
+        stores.append(
+            store_of(folder / name, -cdist(points, points), np.arange(len(points)) // samples, True)
+        )
     return load_trials(stores, False, 1)
 
 
@@ -47,13 +49,17 @@ def test_scrambling_the_probes_labels_changes_no_update(trials, protocol):
     assert updates[0] == updates[1] and all(updates[0]) == (protocol != "batch")
 
 
-@pytest.mark.parametrize("samples", [2, 5], ids=["one genuine score a subject", "two gallery samples"])
+@pytest.mark.parametrize(
+    "samples", [2, 5], ids=["one genuine score a subject", "two gallery samples"]
+)
 def test_no_score_is_both_learnt_with_its_label_and_tested(tmp_path, samples):
     trials, tested_rows = trials_of(tmp_path, 12, samples), []
     assert (trials.enrolments is None) == (samples == 2)
     for fold in make_folds(trials, SETTINGS, 1):
         at_once = fold.labelled(0, fold.enrolled).scores[0]
-        in_turn = np.hstack([fold.labelled(rank, rank + 1).scores[0] for rank in range(fold.enrolled)])
+        in_turn = np.hstack(
+            [fold.labelled(rank, rank + 1).scores[0] for rank in range(fold.enrolled)]
+        )
         assert sorted(at_once) == sorted(in_turn)
         assert not set(at_once) & set(trials.probes.scores[0, fold.probe_rows].ravel())
         tested_rows += fold.probe_rows.tolist()
@@ -92,8 +98,12 @@ def test_fusions_agree_with_scikit_learn(trials):
     training = Training.of(labelled)
     z = Standardiser.of(training.scores, training)(labelled.scores)
     features = np.vstack([z, (z - KNOT).clip(min=0)]).T
-    expected = SVC(kernel="linear", tol=1e-7).fit(features, labelled.genuine).decision_function(features)
-    assert svm_fusion(training.scores, training)(labelled.scores) == pytest.approx(expected, abs=0.01)
+    expected = (
+        SVC(kernel="linear", tol=1e-7).fit(features, labelled.genuine).decision_function(features)
+    )
+    assert svm_fusion(training.scores, training)(labelled.scores) == pytest.approx(
+        expected, abs=0.01
+    )
     expected = LogisticRegression(tol=1e-9).fit(z.T, labelled.genuine).decision_function(z.T)
     assert logistic_fusion(training)(labelled.scores) == pytest.approx(expected, abs=0.01)
 
@@ -103,7 +113,10 @@ def test_thinning_the_impostors_leaves_the_tail_exact(monkeypatch, digits):
     monkeypatch.setattr(ledger, "THINNED", 5000)
     rng = np.random.default_rng(0)
     genuine = rng.random(200_000) < 0.005
-    values, ranking = (rng.standard_normal(len(genuine)) + 3 * genuine).round(digits), ledger.Ranking(len(genuine))
+    values, ranking = (
+        (rng.standard_normal(len(genuine)) + 3 * genuine).round(digits),
+        ledger.Ranking(len(genuine)),
+    )
     for part in np.array_split(np.arange(len(values)), 37):
         ranking.add(values[part], genuine[part], part)
     exact = error_rates(values[genuine], values[~genuine])
@@ -113,7 +126,9 @@ def test_thinning_the_impostors_leaves_the_tail_exact(monkeypatch, digits):
 
 def test_linear_classifiers_rank_as_the_raw_score_and_rbf_ones_are_run_too(trials):
     for kernel in "linear", "rbf":
-        table = run_protocols(trials, SETTINGS.model_copy(update={"kernel": kernel}), 1)["classifiers"]
+        table = run_protocols(trials, SETTINGS.model_copy(update={"kernel": kernel}), 1)[
+            "classifiers"
+        ]
         assert set(table["protocol"]) == {"raw", *PROTOCOLS}
         rates = table[table["view"] == "a"]["gar_at_far_1e-4"]
         assert (rates.nunique() == 1) == (kernel == "linear")
@@ -121,7 +136,10 @@ def test_linear_classifiers_rank_as_the_raw_score_and_rbf_ones_are_run_too(trial
 
 def test_fusion_on_bssr1(workspace, data):
     config = read_config(ROOT / "config/bssr1.yaml") | {"name": "study", "data": str(data)}
-    config |= {"systems": {"M": config["systems"]["face_finger"]}, "classifiers": {"confidence_sweep": []}}
+    config |= {
+        "systems": {"M": config["systems"]["face_finger"]},
+        "classifiers": {"confidence_sweep": []},
+    }
     assert workspace.run(config, "classifiers").jobs
     rates = workspace.table("classifiers").set_index(["view", "protocol"])["gar_at_far_1e-4"]
     assert rates["finger-right"].tolist() == pytest.approx([0.853] * 6, abs=5e-4)

@@ -1,8 +1,8 @@
 import pytest
-
 from coupdate import InputError
 from coupdate.config.file import read_config
 from coupdate.config.study import parse_study
+
 from tests.studies import FACE, ROOT
 
 
@@ -32,7 +32,10 @@ def test_faults_name_their_place(change, message):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("name: a\nviews:\n\tface: 1", "line 3"), ("views:\n  a: 1\n  a: 2", "line 3: the key 'a' is given twice")],
+    [
+        ("name: a\nviews:\n\tface: 1", "line 3"),
+        ("views:\n  a: 1\n  a: 2", "line 3: the key 'a' is given twice"),
+    ],
 )
 def test_bad_yaml_names_its_line(tmp_path, text, message):
     (tmp_path / "study.yaml").write_text(text)

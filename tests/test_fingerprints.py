@@ -3,8 +3,6 @@ import struct
 import cv2
 import numpy as np
 import pytest
-from scipy.ndimage import label
-
 from coupdate import error_rates, load_image, make_matcher
 from coupdate.errors import FailureToAcquire
 from coupdate.files import digest_file
@@ -13,12 +11,15 @@ from coupdate.matchers.minutiae.extractor import analyse
 from coupdate.matchers.minutiae.skeleton import thin
 from coupdate.samples.templates import TemplateFiles
 from coupdate.synthetic.prints import impressions
+from scipy.ndimage import label
 
 
 @pytest.fixture(scope="module")
 def prints():
     """Three impressions each of four fingers."""
-    return [image for seed in range(4) for image in impressions(np.random.default_rng(seed), 1, 3, 1.0)]
+    return [
+        image for seed in range(4) for image in impressions(np.random.default_rng(seed), 1, 3, 1.0)
+    ]
 
 
 def scores_of(matcher, samples):
@@ -58,7 +59,14 @@ def test_dpi_rescales(prints):
 def test_blank_noise_and_tiny_images_are_failures(prints):
     noise = np.random.default_rng(0).integers(0, 256, (400, 333), np.uint8)
     ramp = np.tile(np.arange(256, dtype=np.uint8), (256, 1))
-    images = [noise * 0, noise, cv2.blur(noise, (3, 3)), ramp, prints[0][100:130, 100:130], noise[:1, :1]]
+    images = [
+        noise * 0,
+        noise,
+        cv2.blur(noise, (3, 3)),
+        ramp,
+        prints[0][100:130, 100:130],
+        noise[:1, :1],
+    ]
     matcher = make_matcher("minutiae")
     features = matcher.extract(images)
     assert all(isinstance(each, Failure) for each in features)
@@ -77,7 +85,9 @@ def test_a_spiral_in_the_phase_is_found_as_one_minutia():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_thinning_keeps_every_ridge_and_every_hole(seed):
-    blobs = np.pad(cv2.GaussianBlur(np.random.default_rng(seed).normal(size=(60, 60)), (0, 0), 2) > 0, 1)
+    blobs = np.pad(
+        cv2.GaussianBlur(np.random.default_rng(seed).normal(size=(60, 60)), (0, 0), 2) > 0, 1
+    )
     skeleton = thin(blobs).astype(bool)
     assert (skeleton <= blobs).all() and skeleton.sum() < blobs.sum() / 3
     assert label(skeleton, np.ones((3, 3)))[1] == label(blobs, np.ones((3, 3)))[1]
@@ -94,8 +104,13 @@ def test_the_three_template_formats_describe_one_print(prints, tmp_path):
     theta = np.degrees(-minutiae[:, 2]) % 360
     np.savetxt(tmp_path / "nist", np.c_[x, 300 - y, theta, quality], "%d")
     np.savetxt(tmp_path / "m1", np.c_[x, y, (theta + 180) % 360 / 2, quality], "%d")
-    body = b"".join(struct.pack(">HHBB", 2 * int(a) | 0x4000, 2 * int(b), int(t / 360 * 256), int(q)) for a, b, t, q in np.c_[x, y, theta, quality])
-    (tmp_path / "iso").write_bytes(b"FMR\0 20\0" + struct.pack(">I6xHH5xB", 28 + len(body), 394, 394, len(x)) + body)
+    body = b"".join(
+        struct.pack(">HHBB", 2 * int(a) | 0x4000, 2 * int(b), int(t / 360 * 256), int(q))
+        for a, b, t, q in np.c_[x, y, theta, quality]
+    )
+    (tmp_path / "iso").write_bytes(
+        b"FMR\0 20\0" + struct.pack(">I6xHH5xB", 28 + len(body), 394, 394, len(x)) + body
+    )
 
     others = [read(tmp_path / "nist"), read(tmp_path / "m1", xyt="m1"), read(tmp_path / "iso")]
     scores = scores_of(make_matcher("templates"), [minutiae, *others])[0]
@@ -108,7 +123,9 @@ def test_the_three_template_formats_describe_one_print(prints, tmp_path):
 
 
 def fvc_rates(data, matcher):
-    folders = [data / "fingers" / f"fvc{name}" for name in ("2002_db1", "2002_db3", "2002_db4", "2004_db1")]
+    folders = [
+        data / "fingers" / f"fvc{name}" for name in ("2002_db1", "2002_db3", "2002_db4", "2004_db1")
+    ]
     sets = ([load_image(p) for p in sorted(f.iterdir()) if p.suffix != ".iso"] for f in folders)
     rates = [rates_of(scores_of(matcher, images), 8) for images in sets]
     return np.mean([(each.eer, each.zero_far) for each in rates], axis=0)
@@ -131,4 +148,6 @@ def test_templates_through_the_workflow(workspace, data):
         "iso": {"templates": "fingers/fvc2002_db1", "pattern": "{subject}_{sample}.iso"},
     }
     assert workspace.run({"data": str(data), "views": views}, "matchers").jobs
-    assert (workspace.table("matchers")["eer"] < 0.043).all()  # bozorth3's EER on the same .xyt files
+    assert (
+        workspace.table("matchers")["eer"] < 0.043
+    ).all()  # bozorth3's EER on the same .xyt files

@@ -3,7 +3,6 @@ from math import comb
 
 import numpy as np
 import pytest
-
 from coupdate.models import paper
 
 
@@ -18,12 +17,15 @@ def test_eqs_8_to_10_against_enumeration(samples, draws):
     outcomes = [set(drawn) for drawn in product(range(samples), repeat=draws)]
     chances = np.bincount([len(drawn) for drawn in outcomes]) / len(outcomes)
     as_printed = [
-        comb(samples, d) * sum((-1) ** i * comb(d, i) * ((d - i) / samples) ** draws for i in range(d + 1))
+        comb(samples, d)
+        * sum((-1) ** i * comb(d, i) * ((d - i) / samples) ** draws for i in range(d + 1))
         for d in range(len(chances))
     ]
     assert paper.distinct_distribution(samples, draws) == pytest.approx(chances)
     assert as_printed == pytest.approx(chances)
-    assert paper.expected_distinct(samples, draws) == pytest.approx(chances @ np.arange(len(chances)))
+    assert paper.expected_distinct(samples, draws) == pytest.approx(
+        chances @ np.arange(len(chances))
+    )
     growth = np.mean([len(drawn - {0, 1}) for drawn in outcomes])
     assert paper.expected_growth(samples, 2, draws) == pytest.approx(growth)
 

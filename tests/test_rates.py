@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
-from sklearn.metrics import roc_auc_score, roc_curve
-
 from coupdate import InputError, error_rates
 from coupdate.evaluation import intervals
 from coupdate.evaluation.rates import ErrorRates, condensed
 from coupdate.evaluation.summary import evaluate
 from coupdate.evaluation.thresholds import subsets, zero_far_thresholds
+from scipy.spatial.distance import cdist
+from sklearn.metrics import roc_auc_score, roc_curve
+
 from tests.populations import store_of, vectors
 
 
@@ -50,7 +50,9 @@ def test_too_few_scores_are_said_to_be():
 
 
 def scored(seed, subjects=8, samples=6, **shape):
-    points = vectors(np.random.default_rng(seed), subjects, samples, **shape).reshape(subjects * samples, -1)
+    points = vectors(np.random.default_rng(seed), subjects, samples, **shape).reshape(
+        subjects * samples, -1
+    )
     return -cdist(points, points).astype(np.float32), np.repeat(np.arange(subjects), samples)
 
 
@@ -73,7 +75,9 @@ def test_the_table_does_not_depend_on_row_order(tmp_path, monkeypatch):
     monkeypatch.setattr(intervals, "EXACT_TAIL", 50)
     monkeypatch.setattr(intervals, "THINNED_BODY", 200)
     scores, subjects = scored(1)
-    one, other = (evaluate(store_of(tmp_path / "v", scores, subjects, True, seed), 1) for seed in (0, 1))
+    one, other = (
+        evaluate(store_of(tmp_path / "v", scores, subjects, True, seed), 1) for seed in (0, 1)
+    )
     assert one["matchers"].equals(other["matchers"])
 
 
@@ -82,14 +86,20 @@ def test_intervals_cover_the_populations_eer(tmp_path):
     same = subjects[:, None] == subjects
     truth = error_rates(scores[same & ~np.eye(len(same), dtype=bool)], scores[~same]).eer
     rows = [
-        evaluate(store_of(tmp_path / "v", *scored(seed, subjects=25), True), seed)["matchers"].iloc[0]
+        evaluate(store_of(tmp_path / "v", *scored(seed, subjects=25), True), seed)["matchers"].iloc[
+            0
+        ]
         for seed in range(30)
     ]
     assert sum(row["eer_low"] <= truth <= row["eer_high"] for row in rows) >= 26
-    assert np.mean([row["eer_high"] - row["eer_low"] for row in rows]) < 6 * np.std([row["eer"] for row in rows])
+    assert np.mean([row["eer_high"] - row["eer_low"] for row in rows]) < 6 * np.std(
+        [row["eer"] for row in rows]
+    )
 
 
 def test_no_errors_give_an_upper_bound(tmp_path):
-    row = evaluate(store_of(tmp_path / "v", *scored(0, noise=0.01, drift=0), True), 1)["matchers"].iloc[0]
+    row = evaluate(store_of(tmp_path / "v", *scored(0, noise=0.01, drift=0), True), 1)[
+        "matchers"
+    ].iloc[0]
     assert row["eer"] == row["eer_low"] == 0
     assert (1 - row["eer_high"]) ** 8 == pytest.approx(0.05)

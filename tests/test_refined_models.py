@@ -4,7 +4,6 @@ from itertools import pairwise, permutations, product
 import numpy as np
 import pandas as pd
 import pytest
-
 from coupdate.config.simulation import Simulation, Traffic
 from coupdate.models import refined
 from coupdate.models.comparison import compare_models
@@ -12,6 +11,7 @@ from coupdate.models.design import attempts_needed, limit_frr
 from coupdate.update.experiment import run_experiment
 from coupdate.update.graphs import best_enrolment, clusters_of, first_template_effect, reachable
 from coupdate.update.independence import independence_of_views
+
 from tests.populations import make_population, population_of, thresholds_at
 
 
@@ -28,10 +28,15 @@ def enumerated(edges, policy, traffic):
     chances = {tuple(frozenset([s]) for s in first): 1 / len(firsts) for first in firsts}
     curves = []
     for turn in range(traffic.rounds + 1):
-        curves.append(sum(
-            chance * np.array([(len(g[v]), 1 - edges[v][list(g[v])].any(axis=0).mean()) for v in views])
-            for g, chance in chances.items()
-        ))
+        curves.append(
+            sum(
+                chance
+                * np.array(
+                    [(len(g[v]), 1 - edges[v][list(g[v])].any(axis=0).mean()) for v in views]
+                )
+                for g, chance in chances.items()
+            )
+        )
         master = turn % len(edges)
         slave = master if policy == "self" else 1 - master
         for _ in range(traffic.per_round):
@@ -58,14 +63,21 @@ def test_co_update_is_exact_on_tiny_graphs(seed):
     edges = np.array([random_graph(seed, 4, 0.5), random_graph(seed + 9, 4, 0.5)])
     traffic = Traffic(rounds=5, per_round=2)
     forecasts = refined.forecast_views(edges, np.ones((2, 4), bool), "co", traffic)
-    assert np.array([forecast[:2] for forecast in forecasts]) == pytest.approx(enumerated(edges, "co", traffic))
+    assert np.array([forecast[:2] for forecast in forecasts]) == pytest.approx(
+        enumerated(edges, "co", traffic)
+    )
 
 
 @pytest.mark.parametrize("policy", ["self", "co"])
 def test_the_limit_is_where_the_model_ends(policy):
-    edges, usable = np.array([random_graph(1, 9, 0.2), random_graph(2, 9, 0.2)]), np.ones((2, 9), bool)
+    edges, usable = (
+        np.array([random_graph(1, 9, 0.2), random_graph(2, 9, 0.2)]),
+        np.ones((2, 9), bool),
+    )
     forecasts = refined.forecast_views(edges, usable, policy, Traffic(rounds=600))
-    assert [f.frr[-1] for f in forecasts] == pytest.approx(limit_frr(edges, usable, policy, 1), abs=1e-6)
+    assert [f.frr[-1] for f in forecasts] == pytest.approx(
+        limit_frr(edges, usable, policy, 1), abs=1e-6
+    )
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -114,7 +126,9 @@ def test_the_designers_answer_matches_the_simulation(study):
     settings = Simulation(runs=200, policies=["co"], impostor_rate=0)
     design = attempts_needed(*study, settings, [0.2, 0]).set_index(["policy", "view", "target_frr"])
     curve = run_experiment(*study, settings, 1)["update_curves"].query("view == 'a' and frr <= 0.2")
-    assert design.loc["co", "a", 0.2]["attempts"] == pytest.approx(curve["submitted"].iloc[0], abs=10)
+    assert design.loc["co", "a", 0.2]["attempts"] == pytest.approx(
+        curve["submitted"].iloc[0], abs=10
+    )
     assert design.loc["self", "a", 0]["answer"] == "cannot be reached"
 
 
@@ -125,7 +139,9 @@ def test_the_first_template_matters_more_to_self_update(study):
 
 
 def test_independence_is_rejected_when_false_and_seldom_otherwise():
-    tests = pd.concat(independence_of_views(make_population(seed, drift=0), seed) for seed in range(40))
+    tests = pd.concat(
+        independence_of_views(make_population(seed, drift=0), seed) for seed in range(40)
+    )
     assert (tests["p_value"] < 0.05).sum() <= 5
     twice = population_of(make_population().scores[[0, 0]].clip(min=-99), 6)
     assert independence_of_views(twice, 1).iloc[0].tolist() == pytest.approx([1, 0.001])

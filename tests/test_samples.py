@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from PIL import Image
-
 from coupdate import InputError, load_image
 from coupdate.config.views import ImageView
 from coupdate.errors import FailureToAcquire
@@ -9,6 +7,7 @@ from coupdate.samples.duplicates import find_duplicates
 from coupdate.samples.listing import list_files
 from coupdate.samples.pattern import Pattern
 from coupdate.samples.sample import Sample
+from PIL import Image
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (20, 30), np.uint8)
 CLEAN = Image.fromarray(PIXELS)
@@ -38,7 +37,9 @@ def test_any_encoding_gives_the_clean_image(tmp_path, save):
 
 
 def test_wsq(data):
-    decoded, expected = (load_image(data / "formats" / name) for name in ("sample.wsq", "sample.png"))
+    decoded, expected = (
+        load_image(data / "formats" / name) for name in ("sample.wsq", "sample.png")
+    )
     assert np.abs(decoded.astype(int) - expected).max() <= 1
 
 
@@ -72,7 +73,12 @@ def test_strays_are_skipped_and_samples_come_in_natural_order(tmp_path):
         (tmp_path / name).write_text("no image")
     CLEAN.save(tmp_path / "a/3", "PNG")
     listing = list_files(str(tmp_path), ImageView(images="", pattern="{subject}/{sample}.png"))
-    assert [sample.sample for sample in listing.samples] == ["a/2.PNG", "a/3", "a/10.png", "{b} é/1.png"]
+    assert [sample.sample for sample in listing.samples] == [
+        "a/2.PNG",
+        "a/3",
+        "a/10.png",
+        "{b} é/1.png",
+    ]
     assert listing.skipped == sorted(strays)
 
 
@@ -84,7 +90,9 @@ def listed(folder, manifest):
 
 
 def test_a_manifest_orders_by_date_and_keeps_ids_as_text(tmp_path):
-    samples = listed(tmp_path, "File;Subject;Date\nx;007;2024-03-01\ny;007;2024/01/31\nz;NA;2020-01-01")
+    samples = listed(
+        tmp_path, "File;Subject;Date\nx;007;2024-03-01\ny;007;2024/01/31\nz;NA;2020-01-01"
+    )
     assert [sample[:2] for sample in samples] == [("y", "007"), ("x", "007"), ("z", "NA")]
 
 

@@ -3,7 +3,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-
 from coupdate import InputError
 from coupdate.config.views import ScoreView
 from coupdate.samples import tables
@@ -19,9 +18,11 @@ SCORES = {
     if i != j
 }
 TABLE = "probe,reference,score\n" + "".join(f"{p},{r},{s:.4f}\n" for (p, r), s in SCORES.items())
-MATRIX = ",".join(["", *IDS]) + "".join(
-    f"\n{p}," + ",".join(f"{SCORES.get((p, r), 1):.4f}" for r in IDS) for p in IDS
-) + "\n"
+MATRIX = (
+    ",".join(["", *IDS])
+    + "".join(f"\n{p}," + ",".join(f"{SCORES.get((p, r), 1):.4f}" for r in IDS) for p in IDS)
+    + "\n"
+)
 BY_PATTERN = {"pattern": "{subject}_{sample}"}
 
 
@@ -29,7 +30,9 @@ BY_PATTERN = {"pattern": "{subject}_{sample}"}
 def read(tmp_path):
     def read(text, **view):
         (tmp_path / "scores").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return import_scores(ScoreView(**{"scores": str(tmp_path / "scores"), "higher_is": "similar"} | view))
+        return import_scores(
+            ScoreView(**{"scores": str(tmp_path / "scores"), "higher_is": "similar"} | view)
+        )
 
     return read
 
@@ -46,15 +49,21 @@ SAVED_AS = {
     "semicolons": lambda text: text.replace(",", ";"),
     "bom and crlf": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "tabs": lambda text: text.replace(",", "\t"),
-    "case and spaces": lambda text: text.replace("probe,reference,score", " Probe,GALLERY,Score ").replace(",", " , "),
-    "empty rows": lambda text: text.replace("\n", "\n\n  \n" + "," * text.splitlines()[1].count(",") + "\n"),
+    "case and spaces": lambda text: text.replace(
+        "probe,reference,score", " Probe,GALLERY,Score "
+    ).replace(",", " , "),
+    "empty rows": lambda text: text.replace(
+        "\n", "\n\n  \n" + "," * text.splitlines()[1].count(",") + "\n"
+    ),
     "title": lambda text: "Scores of May, by the vendor\n\n" + text,
     "no last line break": lambda text: text.rstrip(),
 }
 
 
 @pytest.mark.parametrize("saved_as", SAVED_AS)
-@pytest.mark.parametrize(("format", "text"), [("table", TABLE), ("matrix", MATRIX)], ids=["table", "matrix"])
+@pytest.mark.parametrize(
+    ("format", "text"), [("table", TABLE), ("matrix", MATRIX)], ids=["table", "matrix"]
+)
 def test_a_file_as_people_save_it_gives_the_clean_result(read, format, text, saved_as):
     imported = read(SAVED_AS[saved_as](text), format=format, **BY_PATTERN)
     assert as_dict(imported) == SCORES
@@ -65,14 +74,22 @@ def test_a_file_as_people_save_it_gives_the_clean_result(read, format, text, sav
 def test_blocks_and_parquet_give_the_same(read, monkeypatch, tmp_path):
     monkeypatch.setattr(tables, "BLOCK_BYTES", 100)
     assert as_dict(read(TABLE, **BY_PATTERN)) == SCORES
-    frame = pd.DataFrame([(*pair, score) for pair, score in SCORES.items()], columns=["a", "b", "c"])
-    assert as_dict(read(frame.to_parquet(), probe="a", reference="b", score="c", **BY_PATTERN)) == SCORES
+    frame = pd.DataFrame(
+        [(*pair, score) for pair, score in SCORES.items()], columns=["a", "b", "c"]
+    )
+    assert (
+        as_dict(read(frame.to_parquet(), probe="a", reference="b", score="c", **BY_PATTERN))
+        == SCORES
+    )
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (TABLE + "007_1,007_2,0.9\n", "line 32: '007_1' against '007_2' has another score in line 2"),
+        (
+            TABLE + "007_1,007_2,0.9\n",
+            "line 32: '007_1' against '007_2' has another score in line 2",
+        ),
         (TABLE + "\nx_1,007_2,inf\n", "line 33: 'score' is infinite"),
         (TABLE + "x_1,007_2,high\n", "line 32: 'high' in column 'score' is not a number"),
         (TABLE + "x_1,007", "line 32: 2 cell"),
@@ -80,7 +97,10 @@ def test_blocks_and_parquet_give_the_same(read, monkeypatch, tmp_path):
         (TABLE[:-7], "line 31: the file seems cut short"),
         (TABLE + ",007_2,0.5\n", "line 32: the 'probe' cell is empty"),
         (TABLE + "x,007_2,0.5\n", "line 32: 'x' does not fit the pattern"),
-        ("probe;reference;score\na_1;a_2;1,234\na_1;b_1;987\n", "decimal mark or a thousands separator"),
+        (
+            "probe;reference;score\na_1;a_2;1,234\na_1;b_1;987\n",
+            "decimal mark or a thousands separator",
+        ),
         (TABLE.replace("score", "scores", 1), "no column 'score'. Did you mean 'scores'"),
         (TABLE.replace(",0.", ",-0."), "Set 'higher_is: different'"),
         (TABLE.replace(",0.", ",0.9999999"), "seventh digit"),
@@ -108,7 +128,9 @@ def test_repeats_and_self_comparisons_are_left_out_and_reported(read):
 
 
 def test_one_direction_holds_for_both_only_when_declared(read):
-    half = "probe,reference,score\n" + "".join(f"{p},{r},{s}\n" for (p, r), s in SCORES.items() if p < r)
+    half = "probe,reference,score\n" + "".join(
+        f"{p},{r},{s}\n" for (p, r), s in SCORES.items() if p < r
+    )
     assert read(half, **BY_PATTERN).missing_pairs == 15
     assert read(half, symmetric=True, **BY_PATTERN).about.complete
     with pytest.raises(InputError, match="not symmetric"):
@@ -116,14 +138,20 @@ def test_one_direction_holds_for_both_only_when_declared(read):
 
 
 def test_subjects_from_columns_with_ids_that_restart_for_each(read):
-    rows = "".join(f"{p.replace('_', ',')},{r.replace('_', ',')},{s}\n" for (p, r), s in SCORES.items())
+    rows = "".join(
+        f"{p.replace('_', ',')},{r.replace('_', ',')},{s}\n" for (p, r), s in SCORES.items()
+    )
     imported = read("probe_subject,probe,reference_subject,reference,score\n" + rows)
-    assert as_dict(imported) == {(p.replace("_", "/"), r.replace("_", "/")): s for (p, r), s in SCORES.items()}
+    assert as_dict(imported) == {
+        (p.replace("_", "/"), r.replace("_", "/")): s for (p, r), s in SCORES.items()
+    }
 
 
 def test_bozorth3s_overflow_is_a_failure(read):
     lines = [f"{round(100 * s)} /xyt/{p}.xyt  /xyt/{r}.xyt" for (p, r), s in SCORES.items()]
-    imported = read("\n".join(["4000" + lines[0][2:], *lines[1:], ""]), format="bozorth3", **BY_PATTERN)
+    imported = read(
+        "\n".join(["4000" + lines[0][2:], *lines[1:], ""]), format="bozorth3", **BY_PATTERN
+    )
     assert np.isnan(imported.pairs.score).sum() == 1
     assert set(imported.samples["subject"]) == {"007", "7", "NA"}
 
@@ -140,7 +168,9 @@ def test_a_constant_column_is_pointed_out_or_declared_a_failure(read):
     assert "such as 'd'" in read(text, format="matrix").about.remarks[0]
     declared = read(text, format="matrix", failure_score=-1)
     assert not declared.about.remarks
-    assert declared.samples.query("status == 'failed'")[["sample", "role"]].values.tolist() == [["d", "reference"]]
+    assert declared.samples.query("status == 'failed'")[["sample", "role"]].values.tolist() == [
+        ["d", "reference"]
+    ]
 
 
 def test_sample_labels_are_not_taken_for_subjects(read):
@@ -157,7 +187,9 @@ def stored(imported, folder):
 def test_missing_pairs_are_listed_and_never_filled_in(read, tmp_path):
     store = stored(read(TABLE.replace("007_1,7_2,0.1070\n", ""), **BY_PATTERN), tmp_path / "view")
     export_missing_pairs(store, tmp_path / "missing.csv")
-    assert pd.read_csv(tmp_path / "missing.csv").values.tolist() == [["007_1", "7_2", "both", "both"]]
+    assert pd.read_csv(tmp_path / "missing.csv").values.tolist() == [
+        ["007_1", "7_2", "both", "both"]
+    ]
     assert len(pd.read_parquet(tmp_path / "view")) == len(SCORES) - 1
 
 
@@ -168,7 +200,7 @@ def test_exports_read_back_and_keep_text_as_text(read, tmp_path):
 
     store = stored(read(TABLE.replace("NA", "=a b"), **BY_PATTERN), tmp_path / "view")
     export_csv(store, tmp_path / "out.csv")
-    assert "\"'=a b_1\"" in (tmp_path / "out.csv").read_text()
+    assert '"\'=a b_1"' in (tmp_path / "out.csv").read_text()
     export_bob(store, tmp_path / "out.txt")
     words = [line.split() for line in (tmp_path / "out.txt").read_text().splitlines()]
     genuine = {float(score) for claimed, real, _, score in words if claimed == real}

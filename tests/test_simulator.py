@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from scipy.sparse.csgraph import connected_components
-
 from coupdate.config.simulation import ADMISSIONS, RETENTIONS, Review, Traffic
 from coupdate.errors import InputError
 from coupdate.update.measures import gallery_counts, gallery_rates
 from coupdate.update.simulator import Policy, simulate
 from coupdate.update.streams import NOBODY, draw_streams, resemblance
+from scipy.sparse.csgraph import connected_components
+
 from tests.plain_loop import plain_run
 from tests.populations import make_population, thresholds_at
 
@@ -35,7 +35,9 @@ def played(population, subject, policy, fars=LAX, held_out=0, **traffic):
 def test_agrees_with_the_plain_loop_draw_for_draw(policy, traffic):
     population = make_population(3, messy=True)
     for subject in range(4):
-        streams, limits, history = played(population, subject, policy, held_out=subject % 2 / 5, **traffic)
+        streams, limits, history = played(
+            population, subject, policy, held_out=subject % 2 / 5, **traffic
+        )
         rates = gallery_rates(population, subject, streams, history, limits[:, 0])
         counts = gallery_counts(streams, history)
         for run in range(3):
@@ -43,7 +45,9 @@ def test_agrees_with_the_plain_loop_draw_for_draw(policy, traffic):
             for turn, end in enumerate(streams.round_ends):
                 for view, (gallery, *figures) in enumerate(expected[turn]):
                     at = run, view, turn
-                    members = streams.captures[run, view, :end][history.until[run, view, :end] > end]
+                    members = streams.captures[run, view, :end][
+                        history.until[run, view, :end] > end
+                    ]
                     assert members.tolist() == gallery
                     assert [rate[at] for rate in rates.values()] == pytest.approx(figures)
                     assert counts["gallery_size"][at] == len(gallery)
@@ -57,7 +61,10 @@ def test_true_zero_far_admits_no_impostor_and_a_lax_threshold_does(admit):
 
     def intruders(fars):
         runs = (played(population, s, Policy(admit), fars, runs=30, rounds=30) for s in range(6))
-        return sum(gallery_counts(streams, history)["impostors_admitted"].sum() for streams, _, history in runs)
+        return sum(
+            gallery_counts(streams, history)["impostors_admitted"].sum()
+            for streams, _, history in runs
+        )
 
     assert intruders((0, 0, 0)) == 0
     assert intruders(LAX) > 0
@@ -67,10 +74,14 @@ def test_self_update_fills_its_first_templates_cluster_and_never_leaves_it():
     population = make_population(2, samples=12, noise=0.55)
     several = 0
     for subject, span in enumerate(population.spans):
-        streams, limits, history = played(population, subject, Policy("self"), (0, 0, 0), rounds=200)
+        streams, limits, history = played(
+            population, subject, Policy("self"), (0, 0, 0), rounds=200
+        )
         count, cluster = connected_components(population.own_scores(subject)[0] > limits[0, 1, 0])
         several += count > 1
-        for captures, kept in zip(streams.captures[:, 0] - span.start, history.remains[:, 0], strict=True):
+        for captures, kept in zip(
+            streams.captures[:, 0] - span.start, history.remains[:, 0], strict=True
+        ):
             assert set(captures[kept]) == set(np.flatnonzero(cluster == cluster[captures[0]]))
     assert several
 
@@ -108,7 +119,9 @@ def test_impostors_come_as_configured():
 
 def test_a_review_of_everything_removes_impostors_alone_and_looks_at_each_sample_once():
     population = make_population(4)
-    streams, _, history = played(population, 1, Policy("self", review=Review(every=2, samples=99)), runs=20)
+    streams, _, history = played(
+        population, 1, Policy("self", review=Review(every=2, samples=99)), runs=20
+    )
     counts = gallery_counts(streams, history)
     assert counts["impostors_admitted"].any()
     assert not counts["impostors_in_gallery"][:, :, ::2].any()

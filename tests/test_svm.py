@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from coupdate import InputError, ScoreSVM
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.svm import SVC
-
-from coupdate import InputError, ScoreSVM
 
 KERNELS = ["linear", "rbf"]
 GRID = np.linspace(-6, 9, 61)[:, None]
@@ -16,14 +15,20 @@ def problem(seed):
     rng = np.random.default_rng(seed)
     y = np.r_[1, -1, np.where(rng.random(rng.integers(0, 150)) < rng.choice([0.05, 0.5]), 1, -1)]
     x = rng.standard_normal(len(y)) + (y > 0) * rng.choice([-2, 0, 1, 3, 9])
-    options = {"C": rng.choice([0.01, 1, 30]), "gamma": rng.choice([0.1, 1, 20]), "class_weight": [None, "balanced", {1: 7}][seed % 3]}
+    options = {
+        "C": rng.choice([0.01, 1, 30]),
+        "gamma": rng.choice([0.1, 1, 20]),
+        "class_weight": [None, "balanced", {1: 7}][seed % 3],
+    }
     return x.round(rng.choice([0, 1, 6]))[:, None], y, options
 
 
 def objectives(svc, X, y):
     """The primal and the dual objective of a fitted SVC: the optimum lies between them."""
     dual = svc.dual_coef_[0]
-    kernel = pairwise_kernels(svc.support_vectors_, metric=svc.kernel, filter_params=True, gamma=svc.gamma)
+    kernel = pairwise_kernels(
+        svc.support_vectors_, metric=svc.kernel, filter_params=True, gamma=svc.gamma
+    )
     loss = svc.C * svc.class_weight_[(y > 0) * 1] @ (1 - y * svc.decision_function(X)).clip(min=0)
     return dual @ kernel @ dual / 2 + loss, np.abs(dual).sum() - dual @ kernel @ dual / 2
 
@@ -32,14 +37,23 @@ def objectives(svc, X, y):
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_agrees_with_a_tightly_converged_svc(kernel, seed):
     X, y, options = problem(seed)
-    ours, theirs = ScoreSVM(kernel, **options).fit(X, y), SVC(kernel=kernel, tol=1e-8, **options).fit(X, y)
+    ours, theirs = (
+        ScoreSVM(kernel, **options).fit(X, y),
+        SVC(kernel=kernel, tol=1e-8, **options).fit(X, y),
+    )
     primal, dual = objectives(theirs, X, y)
     assert dual * (1 - 1e-6) <= ours.objective_ <= primal * (1 + 1e-6)
     gaps = ours.decision_function(GRID) - theirs.decision_function(GRID)
     # With balanced classes a whole range of biases can be optimal, and SVC picks one by rounding.
-    assert gaps == pytest.approx(gaps.mean() if options["class_weight"] == "balanced" else 0, abs=0.02)
-    kernel_rows = pairwise_kernels(GRID, ours.support_vectors_, kernel, filter_params=True, gamma=options["gamma"])
-    assert kernel_rows @ ours.dual_coef_[0] + ours.intercept_ == pytest.approx(ours.decision_function(GRID), abs=1e-3)
+    assert gaps == pytest.approx(
+        gaps.mean() if options["class_weight"] == "balanced" else 0, abs=0.02
+    )
+    kernel_rows = pairwise_kernels(
+        GRID, ours.support_vectors_, kernel, filter_params=True, gamma=options["gamma"]
+    )
+    assert kernel_rows @ ours.dual_coef_[0] + ours.intercept_ == pytest.approx(
+        ours.decision_function(GRID), abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -67,7 +81,9 @@ def test_one_class_predicts_that_class():
 
 def test_confidence_thresholds_are_the_worst_errors_or_the_margin():
     X, y, _ = problem(4)
-    svm = ScoreSVM("rbf", class_weight="balanced").fit(X := np.r_[X, [[0.0], [0.0], [2.0], [2.0]]], y := np.r_[y, 1, -1, 1, -1])
+    svm = ScoreSVM("rbf", class_weight="balanced").fit(
+        X := np.r_[X, [[0.0], [0.0], [2.0], [2.0]]], y := np.r_[y, 1, -1, 1, -1]
+    )
     values = svm.decision_function(X)
     assert svm.genuine_threshold_ == pytest.approx(values[y < 0].max())
     assert svm.impostor_threshold_ == pytest.approx(-values[y > 0].min())
@@ -81,19 +97,30 @@ def test_the_support_vectors_alone_give_the_same_classifier(kernel):
     X, y, _ = problem(7)
     svm = ScoreSVM(kernel).fit(X, y)
     before = svm.decision_function(GRID)
-    assert svm.keep_support_vectors().partial_fit([], []).decision_function(GRID) == pytest.approx(before, abs=1e-3)
+    assert svm.keep_support_vectors().partial_fit([], []).decision_function(GRID) == pytest.approx(
+        before, abs=1e-3
+    )
 
 
 def test_a_refused_change_leaves_the_classifier_as_it_was():
     svm = ScoreSVM().fit([0, 1, 5, 6], ["no", "no", "yes", "yes"])
-    for change in (lambda: svm.remove([5], ["no"]), lambda: svm.partial_fit([np.nan], ["no"]), lambda: svm.partial_fit([1], ["maybe"])):
+    for change in (
+        lambda: svm.remove([5], ["no"]),
+        lambda: svm.partial_fit([np.nan], ["no"]),
+        lambda: svm.partial_fit([1], ["maybe"]),
+    ):
         with pytest.raises(InputError):
             change()
     assert svm.predict([2.9, 3.1]).tolist() == ["no", "yes"]
 
 
 def test_works_inside_scikit_learn():
-    assert cross_val_score(ScoreSVM("rbf"), GRID, GRID[:, 0] > 1, cv=KFold(3, shuffle=True, random_state=0)).mean() > 0.9
+    assert (
+        cross_val_score(
+            ScoreSVM("rbf"), GRID, GRID[:, 0] > 1, cv=KFold(3, shuffle=True, random_state=0)
+        ).mean()
+        > 0.9
+    )
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

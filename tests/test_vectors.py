@@ -1,12 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.spatial.distance import cdist
-from sklearn.metrics.pairwise import additive_chi2_kernel
-
 from coupdate import InputError, make_matcher
 from coupdate.config.views import FeatureView
 from coupdate.samples.vectors import read_vectors
+from scipy.spatial.distance import cdist
+from sklearn.metrics.pairwise import additive_chi2_kernel
 
 VALUES = np.random.default_rng(0).random((6, 9)).round(4).astype(np.float32)
 WHO = pd.DataFrame({"subject": ["007", "007", "7", "7", "NA", "NA"], "rep": [1, 2] * 3})
@@ -47,7 +46,9 @@ def test_every_container_gives_the_same_vectors(tmp_path, monkeypatch, name, wri
     write(name)
     vectors = read_vectors(FeatureView(features=name, sample="rep", **view))
     assert np.array_equal(vectors.values, VALUES)
-    assert [sample.sample for sample in vectors.samples] == list(WHO["subject"] + "/" + WHO["rep"].astype(str))
+    assert [sample.sample for sample in vectors.samples] == list(
+        WHO["subject"] + "/" + WHO["rep"].astype(str)
+    )
 
 
 @pytest.mark.parametrize(
@@ -70,4 +71,6 @@ def test_standardised_vectors_through_the_workflow(workspace):
     view = {"features": "a.csv", "sample": "rep", "metric": "euclidean", "standardise": True}
     assert workspace.run({"views": {"a": view}}, "scores").jobs
     expected = -cdist(VALUES, VALUES, "seuclidean", V=VALUES.var(axis=0))[np.triu_indices(6, 1)]
-    assert pd.read_parquet(workspace.results / "scores/a")["score"].to_numpy() == pytest.approx(expected)
+    assert pd.read_parquet(workspace.results / "scores/a")["score"].to_numpy() == pytest.approx(
+        expected
+    )

@@ -3,12 +3,12 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from coupdate import load_image
 from PIL import Image
 
-from coupdate import load_image
 from tests.studies import FACE, PATTERN, QUICK
 
-PLUGIN = '''
+PLUGIN = """
 import numpy as np
 
 class Lopsided:
@@ -26,7 +26,7 @@ class Lopsided:
 
 class Even(Lopsided):
     symmetric = True
-'''
+"""
 
 
 def test_images_become_a_report_and_only_changes_are_redone(workspace):
@@ -38,7 +38,10 @@ def test_images_become_a_report_and_only_changes_are_redone(workspace):
     assert set(workspace.table("update_curves")["policy"]) == {"static", "self", "co"}
     assert not workspace.table("update_curves")["impostors_in_gallery"].any()
     assert len(pd.read_parquet(workspace.results / "scores" / "a")) == 30 * 29 / 2
-    assert {path.suffix for path in (workspace.results / "figures").glob("det.*")} == {".png", ".pdf"}
+    assert {path.suffix for path in (workspace.results / "figures").glob("det.*")} == {
+        ".png",
+        ".pdf",
+    }
 
     assert not workspace.run(config).jobs
     changed = config | {"simulation": {"runs": 5, "rounds": 4}}
@@ -52,7 +55,10 @@ def test_images_become_a_report_and_only_changes_are_redone(workspace):
     [
         ({"simulaton": {}}, "unknown key 'simulaton'. Did you mean 'simulation'?"),
         ({"views": {"a": FACE | {"componets": 3}}}, "Did you mean 'components'?"),
-        ({"views": {"a": FACE | {"components": 0}}}, "views.a: components: Input should be greater"),
+        (
+            {"views": {"a": FACE | {"components": 0}}},
+            "views.a: components: Input should be greater",
+        ),
         ({"views": {"a": FACE | {"images": "nowhere"}}}, "There is no folder"),
         ({"views": {"a": FACE | {"pattern": "{subject}.tif"}}}, "matches none of the 12 files"),
         ({"limits": {"pairs": 10}}, "12 samples make 66 pairs"),
@@ -103,14 +109,20 @@ def test_a_users_matcher_keeps_its_direction(workspace):
     (workspace.path / "mine.py").write_text(PLUGIN)
     view = {"images": "images/face", "pattern": PATTERN, "matcher": "mine:Lopsided", "weight": 2}
     assert workspace.run({"views": {"a": view}}, "scores").jobs
-    shutil.copy(next(workspace.path.glob("images/face/s001/*")), new := workspace.path / "images/face/s001/9_1.png")
+    shutil.copy(
+        next(workspace.path.glob("images/face/s001/*")),
+        new := workspace.path / "images/face/s001/9_1.png",
+    )
     Image.open(new).rotate(3).save(new)
     assert workspace.run({"views": {"a": view}}, "scores").jobs["score_tile"] == 1
 
     scores = pd.read_parquet(workspace.results / "scores" / "a")
     assert len(scores) == 19 * 18
     for probe, reference, score in scores.itertuples(index=False):
-        one, other = (load_image(workspace.path / "images/face" / name)[::8, ::8] for name in (probe, reference))
+        one, other = (
+            load_image(workspace.path / "images/face" / name)[::8, ::8]
+            for name in (probe, reference)
+        )
         gaps = one.astype(float) - other
         assert score == pytest.approx(-(np.abs(gaps) + 2 * gaps.clip(min=0)).mean())
 

@@ -1,6 +1,7 @@
 """Adaptive biometrics: matchers, error rates, template update and classifier update."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -10,7 +11,13 @@ if TYPE_CHECKING:
     from coupdate.matchers.registry import make_matcher
     from coupdate.samples.images import load_image
 
-__all__ = ["InputError", "ScoreSVM", "error_rates", "load_image", "make_matcher"]
+_PACKAGE = Path(__file__).parent
+SNAKEFILE = (
+    _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parents[1]
+) / "Snakefile"
+"""Inside the package when it is installed, else at the top of the checkout."""
+
+__all__ = ["SNAKEFILE", "InputError", "ScoreSVM", "error_rates", "load_image", "make_matcher"]
 
 # Loaded on first use: Snakemake imports this package for every run and every job.
 _HOMES = {

@@ -7,11 +7,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from coupdate import SNAKEFILE
 from coupdate.errors import FailureToAcquire, InputError, suggest
 
-PACKAGE = Path(__file__).parent
-HOME = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
-"""The folder of the Snakefile: inside the package when installed, else the checkout."""
+HOME = SNAKEFILE.parent
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -46,7 +45,9 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--slurm", action="store_true", help="submit the jobs to Slurm")
     run.set_defaults(action=_run)
 
-    check = commands.add_parser("check", help="say what a study holds and needs, without running it")
+    check = commands.add_parser(
+        "check", help="say what a study holds and needs, without running it"
+    )
     check.add_argument("config")
     check.set_defaults(action=_check)
 
@@ -56,7 +57,11 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("--format", choices=["csv", "bob"], default="csv")
     export.set_defaults(action=_export)
 
-    inspect = commands.add_parser("inspect", help="draw what a matcher sees in an image", epilog="Give the matcher's options as KEY=VALUE, such as dpi=1000 or cropped=true.")
+    inspect = commands.add_parser(
+        "inspect",
+        help="draw what a matcher sees in an image",
+        epilog="Give the matcher's options as KEY=VALUE, such as dpi=1000 or cropped=true.",
+    )
     inspect.add_argument("image", type=Path)
     inspect.add_argument("--matcher", help="default: uclbp if there is a face, else minutiae")
     inspect.add_argument("--output", "-o", type=Path, help="default: ./IMAGE.inspect.png")
@@ -68,7 +73,9 @@ def _init(given: argparse.Namespace) -> None:
     examples = {path.stem: path for path in (HOME / "config").glob("*.yaml")}
     examples["demo"] = examples.pop("config")
     if given.example not in examples:
-        raise InputError(f"There is no example '{given.example}'. {suggest(given.example, examples)}")
+        raise InputError(
+            f"There is no example '{given.example}'. {suggest(given.example, examples)}"
+        )
     target = given.folder / "study.yaml"
     if target.exists():
         raise InputError(f"{target} exists, and was left as it is. Give another folder.")
@@ -84,7 +91,7 @@ def _run(given: argparse.Namespace, *options: str) -> None:
     read_config(given.config)  # Snakemake's own message for bad YAML gives no line
     profile = ["--profile", str(HOME / "profiles" / "slurm")] if given.slurm else ["--cores", "all"]
     # The config comes first because --configfile would swallow a target that followed it.
-    fixed = ["--configfile", given.config, *profile, "--snakefile", str(HOME / "Snakefile")]
+    fixed = ["--configfile", given.config, *profile, "--snakefile", str(SNAKEFILE)]
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *fixed, *options])
 
 
@@ -103,7 +110,9 @@ def _export(given: argparse.Namespace) -> None:
     from coupdate.scores.store import ABOUT, Store
 
     if not (given.scores / ABOUT).is_file():
-        raise InputError(f"{given.scores} holds no scores. Give results/NAME/scores/VIEW, after a run.")
+        raise InputError(
+            f"{given.scores} holds no scores. Give results/NAME/scores/VIEW, after a run."
+        )
     if given.output.exists():
         raise InputError(f"{given.output} exists, and was left as it is. Give another name.")
     (export_bob if given.format == "bob" else export_csv)(Store(given.scores), given.output)
@@ -121,7 +130,8 @@ def _inspect(given: argparse.Namespace, *settings: str) -> None:
     try:
         image = load_image(given.image)
         is_face = "cropped" in options or (
-            not (given.matcher or options) and hasattr(make_matcher("uclbp").extract([image])[0], "shape")
+            not (given.matcher or options)
+            and hasattr(make_matcher("uclbp").extract([image])[0], "shape")
         )
         name = given.matcher or ("uclbp" if is_face else "minutiae")
         picture(make_matcher(name, **options), image).savefig(output, dpi=120)

@@ -5,4 +5,6 @@ from coupdate.scores.store import write_store
 
 with running(snakemake):
     imported = import_scores(ScoreView(**snakemake.params.view))
-    write_store(snakemake.output.scores, imported.samples, imported.about, imported.pairs.in_blocks())
+    write_store(
+        snakemake.output.scores, imported.samples, imported.about, imported.pairs.in_blocks()
+    )

@@ -8,5 +8,7 @@ from coupdate.scores.tiles import score_tile
 
 with running(snakemake):
     matcher, rows = matcher_for(snakemake), Shard.load(snakemake.input.rows)
-    tiles = {Path(p).stem: score_tile(matcher, rows, Shard.load(p)) for p in snakemake.input.columns}
+    tiles = {
+        Path(p).stem: score_tile(matcher, rows, Shard.load(p)) for p in snakemake.input.columns
+    }
     save_arrays(snakemake.output.tile, **tiles)

@@ -6,5 +6,7 @@ from coupdate.scores.store import Store
 
 with analysis(snakemake) as tables:
     params = snakemake.params
-    trials = load_trials([Store(folder) for folder in snakemake.input.scores], params.chimeric, params.seed)
+    trials = load_trials(
+        [Store(folder) for folder in snakemake.input.scores], params.chimeric, params.seed
+    )
     tables |= run_protocols(trials, Classifiers(**params.classifiers), params.seed)

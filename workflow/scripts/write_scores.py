@@ -7,7 +7,9 @@ from coupdate.scores.store import About
 
 with running(snakemake):
     listing, traits = snakemake.params.listing, snakemake.params.traits
-    logging.info("%d samples; %d other files skipped", len(listing["keys"]), len(listing["skipped"]))
+    logging.info(
+        "%d samples; %d other files skipped", len(listing["keys"]), len(listing["skipped"])
+    )
     for name in listing["skipped"]:
         logging.info("Skipped %s", name)
     assemble(

@@ -30,18 +30,31 @@ class Training(NamedTuple):
     @classmethod
     def of(cls, labelled: Labelled, earlier: "Training | None" = None) -> Self:
         new = (*labelled, np.ones(len(labelled.genuine)))
-        scores, genuine, weight = (np.concatenate(parts, axis=-1) for parts in zip(earlier, new, strict=True)) if earlier else new
+        scores, genuine, weight = (
+            (np.concatenate(parts, axis=-1) for parts in zip(earlier, new, strict=True))
+            if earlier
+            else new
+        )
         kept = genuine.copy()
-        for ranking in (*scores, (scores / scores.std(axis=1, keepdims=True, dtype=float).clip(min=1e-30)).sum(axis=0)):
+        for ranking in (
+            *scores,
+            (scores / scores.std(axis=1, keepdims=True, dtype=float).clip(min=1e-30)).sum(axis=0),
+        ):
             hardest = min(len(kept), HARDEST + int(genuine.sum()))
             kept |= ranking >= np.partition(ranking, -hardest)[-hardest]
         easy = np.flatnonzero(~kept)
         # One point in each equal stretch of the easy ones' weight stands for that stretch.
         total = np.cumsum(weight[easy])
         marks = (np.arange(THINNED) + 0.5) / THINNED * weight[easy].sum()
-        picked, times = np.unique(easy[np.searchsorted(total, marks)] if len(easy) else easy, return_counts=True)
+        picked, times = np.unique(
+            easy[np.searchsorted(total, marks)] if len(easy) else easy, return_counts=True
+        )
         rows = np.concatenate([np.flatnonzero(kept), picked])
-        return cls(scores[:, rows], genuine[rows], np.concatenate([weight[kept], times * weight[easy].sum() / THINNED]))
+        return cls(
+            scores[:, rows],
+            genuine[rows],
+            np.concatenate([weight[kept], times * weight[easy].sum() / THINNED]),
+        )
 
 
 @dataclass(frozen=True)
@@ -83,7 +96,9 @@ def logistic_fusion(training: Training) -> Fuse:
     for _ in range(NEWTON_STEPS):
         chance = (1 + np.tanh(rows @ w / 2)) / 2
         gradient = rows.T @ (training.weight * (chance - training.genuine)) + penalty @ w
-        w -= np.linalg.solve(rows.T * (training.weight * chance * (1 - chance)) @ rows + penalty, gradient)
+        w -= np.linalg.solve(
+            rows.T * (training.weight * chance * (1 - chance)) @ rows + penalty, gradient
+        )
     return lambda scores: w[:2] @ standardised(scores) + w[2]
 
 

@@ -50,7 +50,9 @@ def _dot(features: np.ndarray, starts: np.ndarray, point: int, w: np.ndarray) ->
 
 
 @kernel
-def _add(features: np.ndarray, starts: np.ndarray, point: int, amount: float, to: np.ndarray) -> None:
+def _add(
+    features: np.ndarray, starts: np.ndarray, point: int, amount: float, to: np.ndarray
+) -> None:
     for k in range(features.shape[1]):
         to[starts[point] + k] += amount * features[point, k]
 
@@ -73,7 +75,11 @@ def solve_hinge(
             shortfall[p] = 1 + slack[p] - loss[p] - signs[p] * (_dot(features, starts, p, w) + bias)
             ease[p] = 1 / (loss[p] / room[p] + slack[p] / alpha[p])
             gap += alpha[p] * slack[p] + room[p] * loss[p]
-            objective, total_ease, total_cost = objective + alpha[p], total_ease + ease[p], total_cost + costs[p]
+            objective, total_ease, total_cost = (
+                objective + alpha[p],
+                total_ease + ease[p],
+                total_cost + costs[p],
+            )
             infeasible = max(infeasible, abs(shortfall[p]))
             _add(features, starts, p, ease[p], column)
             for k in range(width):
@@ -106,7 +112,9 @@ def solve_hinge(
                 d_w[i] -= d_bias * response[i]
             steepest = TO_BOUNDARY
             for p in range(count):
-                d_alpha[p] = pull[p] - ease[p] * signs[p] * (_dot(features, starts, p, d_w) + d_bias)
+                d_alpha[p] = pull[p] - ease[p] * signs[p] * (
+                    _dot(features, starts, p, d_w) + d_bias
+                )
                 d_slack[p] -= slack[p] / alpha[p] * d_alpha[p]
                 d_loss[p] += loss[p] / room[p] * d_alpha[p]
                 steepest = max(steepest, -d_alpha[p] / alpha[p], d_alpha[p] / room[p])

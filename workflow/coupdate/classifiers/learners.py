@@ -20,13 +20,20 @@ class Learner:
 
     def __init__(self, scores: np.ndarray, genuine: np.ndarray, settings: Classifiers) -> None:
         if genuine.all() or not genuine.any():
-            raise Unsupported("The initial subjects have no genuine or no impostor scores. Raise initial_share.")
+            raise Unsupported(
+                "The initial subjects have no genuine or no impostor scores. Raise initial_share."
+            )
         start = process_time()
-        self.centre, self.scale = float(scores.mean(dtype=float)), float(scores.std(dtype=float)) or 1
+        self.centre, self.scale = (
+            float(scores.mean(dtype=float)),
+            float(scores.std(dtype=float)) or 1,
+        )
         # Fixed here: later points are mostly errors, and say nothing of the classes' sizes.
         weights = {GENUINE: 0.5 / genuine.mean(), IMPOSTOR: 0.5 / (1 - genuine.mean())}
         balanced = settings.class_weight == "balanced"
-        self.svm = ScoreSVM(settings.kernel, settings.C, settings.gamma, weights if balanced else None)
+        self.svm = ScoreSVM(
+            settings.kernel, settings.C, settings.gamma, weights if balanced else None
+        )
         self._forgets = settings.keep == "support_vectors"
         self._adopt(self.svm.fit(self._rounded(scores), np.where(genuine, GENUINE, IMPOSTOR)))
         self.updates, self.points_solved, self.seconds = 0, len(scores), process_time() - start
@@ -69,7 +76,9 @@ class Learner:
         values = responses * self._norm
         return (values > caution * above) | (values < caution * below)
 
-    def as_scores(self, scores: np.ndarray, responses: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    def as_scores(
+        self, scores: np.ndarray, responses: np.ndarray, quantiles: np.ndarray
+    ) -> np.ndarray:
         """The responses in the score's own units, so that folds and moments can be pooled.
 
         Each becomes the score of equal rank. For a rising classifier that is the score itself.
@@ -86,12 +95,19 @@ def enrol(learners: list[Learner], labelled: Labelled) -> None:
         learner.learn(scores, labels * ((learner.respond(scores) > 0) != labelled.genuine))
 
 
-def co_train(learners: list[Learner], scores: np.ndarray, responses: np.ndarray, settings: Classifiers) -> np.ndarray:
+def co_train(
+    learners: list[Learner], scores: np.ndarray, responses: np.ndarray, settings: Classifiers
+) -> np.ndarray:
     """Algorithm 2: a confident classifier labels an instance for one that is not.
 
     Returns the pseudo-labels [view, instance] that each classifier learnt from.
     """
-    confident = np.array([each.is_confident(r, settings.confidence) for each, r in zip(learners, responses, strict=True)])
+    confident = np.array(
+        [
+            each.is_confident(r, settings.confidence)
+            for each, r in zip(learners, responses, strict=True)
+        ]
+    )
     says = np.where(responses > 0, np.int8(GENUINE), np.int8(IMPOSTOR))
     taught = confident[::-1] & ~confident
     if settings.require_disagreement:

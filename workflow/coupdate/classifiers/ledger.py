@@ -37,27 +37,36 @@ class Ranking:
         self.genuine.append(values[genuine])
         self.subject.append(subject[genuine])
         self.body.append(impostor[-self.impostors % stride :: stride].copy())
-        self.tail, self.impostors = np.append(self.tail, impostor[impostor > self.cut]), self.impostors + len(impostor)
+        self.tail, self.impostors = (
+            np.append(self.tail, impostor[impostor > self.cut]),
+            self.impostors + len(impostor),
+        )
         if len(self.tail) > 2 * room:
             self.cut = np.partition(self.tail, -room)[-room]
             self.tail = self.tail[self.tail > self.cut]
 
     def rates(self) -> ErrorRates:
         body = np.concatenate(self.body)
-        body = np.sort(np.append(body[body < self.cut], self.cut)) if self.cut > -np.inf else body[:0]
+        body = (
+            np.sort(np.append(body[body < self.cut], self.cut)) if self.cut > -np.inf else body[:0]
+        )
         # The cut itself, with its ties, takes whatever the sample of the body leaves.
         weights = np.full(len(body), float(1 + self.total // THINNED))
         below = self.impostors - len(self.tail)
         weights *= min(1, (below - 1) / max(weights[:-1].sum(), 1))
         weights[-1:] = below - weights[:-1].sum()
-        impostor = Scores.weighted(np.append(body, np.sort(self.tail)), np.append(weights, np.ones(len(self.tail))))
+        impostor = Scores.weighted(
+            np.append(body, np.sort(self.tail)), np.append(weights, np.ones(len(self.tail)))
+        )
         return ErrorRates(Scores(np.sort(np.concatenate(self.genuine)).astype(float)), impostor)
 
     def verified(self, subjects: int) -> np.ndarray:
         """[(verified at FAR, tested), subject]."""
         subject = np.concatenate(self.subject)
         passed = np.concatenate(self.genuine) > self.rates().threshold_at(FAR)
-        return np.array([np.bincount(subject, passed, subjects), np.bincount(subject, minlength=subjects)])
+        return np.array(
+            [np.bincount(subject, passed, subjects), np.bincount(subject, minlength=subjects)]
+        )
 
 
 @dataclass
@@ -87,20 +96,32 @@ class Ledger:
             for name, values in step.responses.items():
                 if name in self.trials.views:
                     self.responses[name].add(values, genuine, subject)
-                self.errors[name] += self._by_subject(subject, (values > 0) & ~genuine, (values <= 0) & genuine)
+                self.errors[name] += self._by_subject(
+                    subject, (values > 0) & ~genuine, (values <= 0) & genuine
+                )
             for view, labels in enumerate([] if step.pseudo_labels is None else step.pseudo_labels):
                 for kind, label in enumerate((IMPOSTOR, GENUINE)):
                     right = genuine[labels == label] == (label == GENUINE)
-                    self.pseudo_labels[view, kind, seen * STAGES // probes] += right.sum(), len(right)
+                    self.pseudo_labels[view, kind, seen * STAGES // probes] += (
+                        right.sum(),
+                        len(right),
+                    )
             seen += len(step.rows)
 
     def _by_subject(self, subject: np.ndarray, *flags: np.ndarray) -> np.ndarray:
-        return np.array([np.bincount(subject[each], minlength=self.trials.subjects) for each in flags])
+        return np.array(
+            [np.bincount(subject[each], minlength=self.trials.subjects) for each in flags]
+        )
 
     def pseudo_label_table(self) -> pd.DataFrame:
         """Precision so far, as the probes go by."""
         right, given = self.pseudo_labels.cumsum(axis=2).reshape(-1, 2).T
         stages = np.arange(1, STAGES + 1) / STAGES
-        index = pd.MultiIndex.from_product([self.trials.views, ["impostor", "genuine"], stages], names=["view", "label", "progress"])
-        table = pd.DataFrame({"given": given.astype(int), "precision": right / np.where(given, given, np.nan)}, index)
+        index = pd.MultiIndex.from_product(
+            [self.trials.views, ["impostor", "genuine"], stages],
+            names=["view", "label", "progress"],
+        )
+        table = pd.DataFrame(
+            {"given": given.astype(int), "precision": right / np.where(given, given, np.nan)}, index
+        )
         return table.reset_index()

@@ -37,17 +37,24 @@ class Line:
             return from_below * low + (1 - from_below) * high
 
         negative, positive = self.classes
-        return filled(negative.weight, 1 - self.rising_share), filled(positive.weight, self.rising_share)
+        return filled(negative.weight, 1 - self.rising_share), filled(
+            positive.weight, self.rising_share
+        )
 
 
 def solve_linear(negative: Points, positive: Points) -> Line:
     extremes = []
     for sign in (1, -1):
         # Each class from its worst point on, mirrored so that the classifier rises.
-        sides = [(sign * p.x[::step], p.weight[::step].copy()) for p, step in ((negative, -sign), (positive, sign))]
+        sides = [
+            (sign * p.x[::step], p.weight[::step].copy())
+            for p, step in ((negative, -sign), (positive, sign))
+        ]
         slope, total, *margins = _search(*sides[0], *sides[1])
         if slope > 0:
-            x, costs = np.hstack([_around(*side, at) for side, at in zip(sides, margins, strict=True)])
+            x, costs = np.hstack(
+                [_around(*side, at) for side, at in zip(sides, margins, strict=True)]
+            )
             bias = best_bias(slope * x, np.repeat([-1, 1], len(x) // 2), costs)
             return Line(sign * slope, bias, (negative, positive), total, sign > 0)
         extremes.append(-slope)

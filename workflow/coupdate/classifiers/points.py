@@ -38,11 +38,15 @@ class Points:
         weight = self.weight.copy()
         weight[at[known]] += other.weight[known]
         new = ~known
-        total = Points(np.insert(self.x, at[new], other.x[new]), np.insert(weight, at[new], other.weight[new]))
+        total = Points(
+            np.insert(self.x, at[new], other.x[new]), np.insert(weight, at[new], other.weight[new])
+        )
         if (other.weight > 0).all():
             return total
         if (lacking := total.weight < -ROUNDING).any():
-            raise InputError(f"Cannot remove the score {total.x[lacking][0]}: its class has no such point.")
+            raise InputError(
+                f"Cannot remove the score {total.x[lacking][0]}: its class has no such point."
+            )
         return total.where(total.weight > ROUNDING)
 
 

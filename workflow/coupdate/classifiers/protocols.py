@@ -59,19 +59,28 @@ class System:
     def __post_init__(self) -> None:
         self.enrolled = self.fold.enrolled if self.protocol.trains_on_all else self.fold.initial
         labelled = self.fold.labelled(0, self.enrolled)
-        self.learners = [Learner(scores, labelled.genuine, self.settings) for scores in labelled.scores]
+        self.learners = [
+            Learner(scores, labelled.genuine, self.settings) for scores in labelled.scores
+        ]
         self.training, self.fused_at = Training.of(labelled), 0
         self._train_fusion()
 
     def _respond(self, scores: np.ndarray) -> np.ndarray:
-        return np.array([each.respond(own) for each, own in zip(self.learners, scores, strict=True)])
+        return np.array(
+            [each.respond(own) for each, own in zip(self.learners, scores, strict=True)]
+        )
 
     def _train_fusion(self) -> None:
         """On labelled scores alone, so between enrolments it follows the classifiers' responses."""
         start = process_time()
         if self.fused_at:
-            self.training = Training.of(self.fold.labelled(self.fused_at, self.enrolled), self.training)
-        self.fuse, self.fused_at = svm_fusion(self._respond(self.training.scores), self.training), self.enrolled
+            self.training = Training.of(
+                self.fold.labelled(self.fused_at, self.enrolled), self.training
+            )
+        self.fuse, self.fused_at = (
+            svm_fusion(self._respond(self.training.scores), self.training),
+            self.enrolled,
+        )
         self.fusion_seconds += process_time() - start
 
     def _enrol_up_to(self, count: int) -> None:
@@ -94,10 +103,22 @@ class System:
             fusion = {"fusion": self.fuse(responses)}
             rankings = {
                 name: learner.as_scores(*arrays)
-                for name, learner, *arrays in zip(views, self.learners, scores, responses, quantiles, strict=True)
+                for name, learner, *arrays in zip(
+                    views, self.learners, scores, responses, quantiles, strict=True
+                )
             }
-            labels = co_train(self.learners, scores, responses, self.settings) if self.protocol.co_trains else None
-            yield Step(rows, scored, rankings | fusion, dict(zip(views, responses, strict=True)) | fusion, labels)
+            labels = (
+                co_train(self.learners, scores, responses, self.settings)
+                if self.protocol.co_trains
+                else None
+            )
+            yield Step(
+                rows,
+                scored,
+                rankings | fusion,
+                dict(zip(views, responses, strict=True)) | fusion,
+                labels,
+            )
 
 
 def control_steps(fold: Fold, settings: Classifiers) -> Iterator[Step]:

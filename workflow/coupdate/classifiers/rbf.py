@@ -46,7 +46,9 @@ class Curve:
     dual: tuple[np.ndarray, np.ndarray] = (np.empty(0), np.empty(0))
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return _evaluate(np.ravel(x) * self.scale, self.cells, self.coefficients, self.bias).reshape(x.shape)
+        return _evaluate(
+            np.ravel(x) * self.scale, self.cells, self.coefficients, self.bias
+        ).reshape(x.shape)
 
     def alphas(self) -> tuple[np.ndarray, np.ndarray]:
         return self.dual
@@ -54,7 +56,10 @@ class Curve:
 
 def solve_rbf(negative: Points, positive: Points, gamma: float) -> Curve:
     scale, split = np.sqrt(gamma) / SPACING, len(negative.x)
-    x, costs = np.concatenate([negative.x, positive.x]), np.concatenate([negative.weight, positive.weight])
+    x, costs = (
+        np.concatenate([negative.x, positive.x]),
+        np.concatenate([negative.weight, positive.weight]),
+    )
     position = x * scale
     cell = np.floor(position)
     firsts = np.union1d(np.flatnonzero(np.diff(cell)) + 1, [0, split])
@@ -65,7 +70,10 @@ def solve_rbf(negative: Points, positive: Points, gamma: float) -> Curve:
     slots = np.searchsorted(grid, windows).clip(max=len(grid) - 1)
     for _ in range(MOST_ROUNDS):
         moments = _moments(position, costs, firsts)
-        features, signs = moments / moments[:, :1] @ _polynomials(), np.where(firsts < split, -1.0, 1.0)
+        features, signs = (
+            moments / moments[:, :1] @ _polynomials(),
+            np.where(firsts < split, -1.0, 1.0),
+        )
         group_costs, starts = moments[:, 0].copy(), np.searchsorted(grid, cell[firsts])
         w, alpha = solve_hinge(features, starts, signs, group_costs, len(grid))
         values = (features * w[starts[:, None] + np.arange(WINDOW)]).sum(axis=1)
@@ -99,7 +107,9 @@ def _moments(position: np.ndarray, costs: np.ndarray, firsts: np.ndarray) -> np.
 
 
 @kernel
-def _hidden_loss(values: np.ndarray, costs: np.ndarray, firsts: np.ndarray, signs: np.ndarray) -> np.ndarray:
+def _hidden_loss(
+    values: np.ndarray, costs: np.ndarray, firsts: np.ndarray, signs: np.ndarray
+) -> np.ndarray:
     """How much more hinge loss each group's points have than their mean has."""
     excess = np.empty(len(firsts))
     for group in range(len(firsts)):
@@ -112,7 +122,9 @@ def _hidden_loss(values: np.ndarray, costs: np.ndarray, firsts: np.ndarray, sign
 
 
 @kernel
-def _evaluate(position: np.ndarray, cells: np.ndarray, coefficients: np.ndarray, bias: float) -> np.ndarray:
+def _evaluate(
+    position: np.ndarray, cells: np.ndarray, coefficients: np.ndarray, bias: float
+) -> np.ndarray:
     values, row = np.empty(len(position)), 0
     for i in range(len(position)):
         cell = np.floor(position[i])

@@ -33,14 +33,20 @@ class ScoreSVM:
         return self._solve(_by_class(X, y, sample_weight))
 
     def partial_fit(
-        self, X: ArrayLike, y: ArrayLike, classes: Any = None, sample_weight: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        classes: Any = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Add points. `classes` is accepted as scikit-learn passes it, but is never needed."""
         return self._change(_by_class(X, y, sample_weight))
 
     def remove(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Take away points that were added."""
-        return self._change({label: p.scaled(-1) for label, p in _by_class(X, y, sample_weight).items()})
+        return self._change(
+            {label: p.scaled(-1) for label, p in _by_class(X, y, sample_weight).items()}
+        )
 
     def keep_support_vectors(self) -> Self:
         """Forget the points beyond the margin, as online learning does. The solution stays."""
@@ -90,7 +96,10 @@ class ScoreSVM:
     def objective_(self) -> float:
         """|w|^2 / 2 plus the weighted hinge loss."""
         solution = self._fitted()
-        losses = (p.weight @ (1 - sign * solution(p.x)).clip(min=0) for sign, p in zip((-1, 1), self._problem, strict=True))
+        losses = (
+            p.weight @ (1 - sign * solution(p.x)).clip(min=0)
+            for sign, p in zip((-1, 1), self._problem, strict=True)
+        )
         return float(solution.squared_norm / 2 + sum(losses))
 
     @property
@@ -113,16 +122,24 @@ class ScoreSVM:
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, Tags, TargetTags  # only scikit-learn calls this
 
-        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags(multi_class=False))
+        return Tags(
+            "classifier",
+            TargetTags(required=True),
+            classifier_tags=ClassifierTags(multi_class=False),
+        )
 
     def _change(self, changes: dict[Any, Points]) -> Self:
         held = self._points
-        return self._solve(held | {label: held.get(label, NO_POINTS).plus(p) for label, p in changes.items()})
+        return self._solve(
+            held | {label: held.get(label, NO_POINTS).plus(p) for label, p in changes.items()}
+        )
 
     def _solve(self, points: dict[Any, Points]) -> Self:
         """Nothing changes unless the points are valid."""
         if self.kernel not in ("linear", "rbf") or not (self.C > 0 and self.gamma > 0):
-            raise InputError("The kernel must be 'linear' or 'rbf', and C and gamma positive numbers.")
+            raise InputError(
+                "The kernel must be 'linear' or 'rbf', and C and gamma positive numbers."
+            )
         points = {label: points[label] for label in sorted(points) if points[label].weight.any()}
         if not 1 <= len(points) <= 2:
             raise InputError(f"ScoreSVM needs points of one or two classes, not {len(points)}.")
@@ -151,7 +168,10 @@ class ScoreSVM:
 
     def _support(self) -> tuple[np.ndarray, np.ndarray]:
         negative, positive = self._fitted().alphas()
-        x, signed = np.concatenate([p.x for p in self._problem]), np.concatenate([-negative, positive])
+        x, signed = (
+            np.concatenate([p.x for p in self._problem]),
+            np.concatenate([-negative, positive]),
+        )
         return x[signed != 0], signed[signed != 0]
 
     def _worst_error(self, points: Points, side: int) -> float:

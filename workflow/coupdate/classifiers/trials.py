@@ -77,8 +77,12 @@ class Fold:
             np.ix_((down >= start) & (down < stop), across < stop),
             np.ix_(down < start, (across >= start) & (across < stop)),
         ]
-        scores = np.hstack([grid.scores[:, rows, columns].reshape(2, -1) for rows, columns in pieces])
-        genuine = np.concatenate([(down[rows] == across[columns]).ravel() for rows, columns in pieces])
+        scores = np.hstack(
+            [grid.scores[:, rows, columns].reshape(2, -1) for rows, columns in pieces]
+        )
+        genuine = np.concatenate(
+            [(down[rows] == across[columns]).ravel() for rows, columns in pieces]
+        )
         scored = ~np.isnan(scores[0])
         return Labelled(scores[:, scored], genuine[scored])
 
@@ -107,21 +111,28 @@ def load_trials(stores: Sequence[Store], chimeric: bool, seed: int) -> Trials:
     galleries = [r[:, : 1 if complete and not enrols else GALLERY_SAMPLES] for r, _ in subjects]
     probes = [p[:, ~np.isin(p[0], g[0])] for (_, p), g in zip(subjects, galleries, strict=True)]
     if sum(p.size > 0 for p in probes) < LEAST_SUBJECTS:
-        raise Unsupported(f"Classifier update needs {LEAST_SUBJECTS} subjects with a gallery sample and a probe in both views.")
+        raise Unsupported(
+            f"Classifier update needs {LEAST_SUBJECTS} subjects with a gallery sample and a probe in both views."
+        )
     gallery = np.hstack(galleries)
     rows = np.hstack(probes + galleries * enrols)
     if gallery.shape[1] * rows.shape[1] > MAX_TRIALS:
-        raise Unsupported(f"Classifier update takes at most {MAX_TRIALS:,} scores a view. Set samples_per_subject.")
+        raise Unsupported(
+            f"Classifier update takes at most {MAX_TRIALS:,} scores a view. Set samples_per_subject."
+        )
 
     scores = np.full((2, rows.shape[1], gallery.shape[1]), np.nan, np.float32)
     for view, store in enumerate(stores):
         fill_matrix(store, gallery[view], rows[view], scores[view].T)
     scores[:, np.isnan(scores[0]) | np.isnan(scores[1])] = np.nan
     gallery_subject, probe_subject = (
-        np.repeat(np.arange(len(each)), [own.shape[1] for own in each]) for each in (galleries, probes)
+        np.repeat(np.arange(len(each)), [own.shape[1] for own in each])
+        for each in (galleries, probes)
     )
     tested, within = np.split(scores, [len(probe_subject)], axis=1)
     if enrols:
         within[:, ~np.tri(len(gallery_subject), k=-1, dtype=bool)] = np.nan
     enrolments = Grid(within, gallery_subject) if enrols else None
-    return Trials([store.name for store in stores], gallery_subject, Grid(tested, probe_subject), enrolments)
+    return Trials(
+        [store.name for store in stores], gallery_subject, Grid(tested, probe_subject), enrolments
+    )

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, PlainValidator, ValidationError, model_validator
 
 from coupdate.config.classifiers import Classifiers
+from coupdate.config.decision import Decision
 from coupdate.config.section import Count, Name, Rate, Section
 from coupdate.config.simulation import Simulation, Thresholds
 from coupdate.config.views import View, parse_view
@@ -50,6 +51,7 @@ class Study(Section):
     thresholds: Thresholds = Thresholds()
     simulation: Simulation = Simulation()
     classifiers: Classifiers = Classifiers()
+    decision: Decision = Decision()
     models: Models = Models()
     report: Report = Report()
     limits: Limits = Limits()
@@ -82,6 +84,8 @@ class Study(Section):
         """The key, the `module:Class` and the method called, of each policy of the user's own."""
         named = [("simulation.policies", rule, "admit") for rule in self.simulation.policies]
         named.append(("simulation.keep", self.simulation.keep, "evict"))
+        named += [("decision.policies", rule, "admit") for rule in self.decision.policies]
+        named += [("decision.keep", rule, "evict") for rule in self.decision.keep]
         return [plugin for plugin in named if ":" in plugin[1]]
 
     def located(self, name: str) -> View:

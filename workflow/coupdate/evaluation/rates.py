@@ -12,6 +12,9 @@ from numpy.typing import ArrayLike
 
 from coupdate.errors import InputError
 
+ROUNDING = 1e-12
+"""So that 78 of 78,000 is a rate of 0.001, whatever floating point makes of the product."""
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -42,6 +45,10 @@ class Scores:
             return self.values[np.asarray(rank, int) - 1]
         return self.values[np.searchsorted(self.cumulative, rank) - 1]
 
+    def passing(self, share: Any) -> Any:
+        """The lowest threshold that at most this share of the scores exceed."""
+        return self.highest_but(np.floor(share * self.count * (1 + ROUNDING)))
+
 
 @dataclass(frozen=True)
 class ErrorRates:
@@ -59,11 +66,11 @@ class ErrorRates:
 
     def threshold_at(self, far: Any) -> Any:
         """The lowest threshold whose FAR is at most `far`."""
-        return self.impostor.highest_but(np.floor(far * self.impostor.count * (1 + 1e-12)))
+        return self.impostor.passing(far)
 
     def resolves(self, far: float) -> bool:
         """Whether there are impostor scores enough to tell this FAR from zero."""
-        return far == 0 or far * self.impostor.count * (1 + 1e-12) >= 1
+        return far == 0 or far * self.impostor.count * (1 + ROUNDING) >= 1
 
     def frr_at(self, far: float) -> float:
         """The best FRR at a FAR of at most `far`; NaN, with a warning, if that is unresolved."""

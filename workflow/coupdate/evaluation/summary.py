@@ -40,7 +40,9 @@ def evaluate(store: Store, seed: int) -> dict[str, pd.DataFrame]:
     row = {
         "genuine": len(ordered),
         "impostor": impostor_count,
-        "failed_samples": (status == "failed").sum() if store.about.has_subjects else failed_comparisons,
+        "failed_samples": (status == "failed").sum()
+        if store.about.has_subjects
+        else failed_comparisons,
         **figures,
         "roc_error_area": rates.roc_error_area,
         "subjects": len(store.subjects) if store.about.has_subjects else np.nan,
@@ -99,7 +101,9 @@ def _intervals(
     replicates = [_figures(r, rates) for r in replicated_rates(*excerpts, store.subject_of, rng)]
     columns = {}
     for name in _figures(rates, rates):
-        low, high = interval([each[name] for each in replicates if store.about.has_subjects], len(store.subjects))
+        low, high = interval(
+            [each[name] for each in replicates if store.about.has_subjects], len(store.subjects)
+        )
         high = high or bound_without_errors(len(store.subjects))
         columns |= {f"{name}_low": low, f"{name}_high": high}
     return columns

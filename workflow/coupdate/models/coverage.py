@@ -33,7 +33,9 @@ class Chain(NamedTuple):
     """A move for each state and each sample that would enlarge it."""
 
 
-def coverage_chain(edges: np.ndarray, enrolments: np.ndarray, self_update: bool, work: float = WORK) -> Chain:
+def coverage_chain(
+    edges: np.ndarray, enrolments: np.ndarray, self_update: bool, work: float = WORK
+) -> Chain:
     """`edges` is [reference, probe] and `enrolments` [case, template], all cases equally likely.
 
     Under self-update only a covered sample is admitted. Under co-update any sample is.
@@ -69,7 +71,11 @@ def _explore(
     # A way into a set: from enrolment (source -1) or by one move. Ways of one size are linked.
     limit = room * samples + len(first_sets)
     way_sets, way_flow = np.empty((limit, words), np.uint64), np.empty(limit)
-    source, target, link = np.empty(limit, np.int64), np.empty(limit, np.int64), np.empty(limit, np.int64)
+    source, target, link = (
+        np.empty(limit, np.int64),
+        np.empty(limit, np.int64),
+        np.empty(limit, np.int64),
+    )
     arrivals, urgency = np.empty(limit, np.int64), np.empty(limit)
     last_of_size, visits = np.full(samples + 1, -1), np.zeros(room)
     for way in range(len(first_sets)):
@@ -83,7 +89,10 @@ def _explore(
     for size in range(samples + 1):
         count, way, first = 0, last_of_size[size], states
         while way >= 0:
-            arrivals[count], urgency[count] = way, -np.inf if source[way] < 0 else -way_flow[way] / ((way + 1) * GOLDEN % 1)
+            arrivals[count], urgency[count] = (
+                way,
+                -np.inf if source[way] < 0 else -way_flow[way] / ((way + 1) * GOLDEN % 1),
+            )
             count, way = count + 1, link[way]
         for position in np.argsort(urgency[:count], kind="mergesort"):
             way, nearest, overlap = arrivals[position], -1, -1

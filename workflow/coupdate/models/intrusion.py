@@ -33,29 +33,54 @@ class Exposure(NamedTuple):
 
 
 def exposure(
-    population: Population, subject: int, view: int, threshold: float, forecast: Forecast, templates: int
+    population: Population,
+    subject: int,
+    view: int,
+    threshold: float,
+    forecast: Forecast,
+    templates: int,
 ) -> Exposure:
     span, owners = population.spans[subject], population.subject_of[population.panel]
     neighbours = population.against_panel[view, span] > threshold
     at_risk, other = neighbours.any(axis=0), owners != subject
     groups = [np.flatnonzero(other & at_risk), np.flatnonzero(other & ~at_risk)]
-    picks = [group[np.linspace(0, len(group) - 1, min(len(group), MOST_FOLLOWED), dtype=int)] for group in groups]
-    stands_for = np.concatenate([np.full(len(p), len(g) / max(len(p), 1)) for g, p in zip(groups, picks, strict=True)])
+    picks = [
+        group[np.linspace(0, len(group) - 1, min(len(group), MOST_FOLLOWED), dtype=int)]
+        for group in groups
+    ]
+    stands_for = np.concatenate(
+        [np.full(len(p), len(g) / max(len(p), 1)) for g, p in zip(groups, picks, strict=True)]
+    )
     followed = np.concatenate(picks)
     captures = population.panel[followed]
     clean = np.zeros((len(forecast.frr), len(followed)))
-    clean[:, : len(picks[0])] = _accepted(forecast, neighbours[:, picks[0]], population.usable[view, span], templates)
+    clean[:, : len(picks[0])] = _accepted(
+        forecast, neighbours[:, picks[0]], population.usable[view, span], templates
+    )
     drawn = stands_for / np.bincount(owners)[owners[followed]]
     edges = population.against_panel[view, captures][:, followed] > threshold
-    return Exposure(stands_for, drawn / drawn.sum(), owners[followed], population.usable[view, captures], edges.astype(np.float32), clean)
+    return Exposure(
+        stands_for,
+        drawn / drawn.sum(),
+        owners[followed],
+        population.usable[view, captures],
+        edges.astype(np.float32),
+        clean,
+    )
 
 
-def _accepted(forecast: Forecast, neighbours: np.ndarray, usable: np.ndarray, templates: int) -> np.ndarray:
+def _accepted(
+    forecast: Forecast, neighbours: np.ndarray, usable: np.ndarray, templates: int
+) -> np.ndarray:
     """[round, impostor sample], given each one's `neighbours` among the subject's samples."""
     by_enrolled = 1 - (1 - neighbours.sum(axis=0) / usable.sum()) ** templates
     if forecast.covered is None:  # under co-update, any sample is as likely a member as any other
         missed = (1 - forecast.filled[..., None]) ** np.arange(len(usable) + 1)
-        return 1 - (1 - by_enrolled) * np.einsum("rs,rsd->rd", forecast.chances, missed)[:, neighbours.sum(axis=0)]
+        return (
+            1
+            - (1 - by_enrolled)
+            * np.einsum("rs,rsd->rd", forecast.chances, missed)[:, neighbours.sum(axis=0)]
+        )
     counts = forecast.covered.astype(np.float32) @ neighbours.astype(np.float32)
     reached, within_reach = forecast.chances @ (counts > 0), forecast.chances @ counts
     filled = (forecast.filled @ neighbours / within_reach.clip(min=1e-12)).clip(0, 1)
@@ -64,7 +89,9 @@ def _accepted(forecast: Forecast, neighbours: np.ndarray, usable: np.ndarray, te
     return by_enrolled + (reached - by_enrolled).clip(min=0) * by_admitted
 
 
-def intrusion(exposures: Sequence[Exposure], policy: str, traffic: Traffic) -> dict[str, np.ndarray]:
+def intrusion(
+    exposures: Sequence[Exposure], policy: str, traffic: Traffic
+) -> dict[str, np.ndarray]:
     """Arrays [view, round]."""
     views, attacks = len(exposures), traffic.per_round * traffic.impostor_rate
     held = [np.zeros(len(each.drawn)) for each in exposures]  # the expected number in the gallery

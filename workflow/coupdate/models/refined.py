@@ -40,13 +40,17 @@ def enrolments(usable: np.ndarray, templates: int) -> np.ndarray:
     return np.array([rng.choice(samples, templates, replace=False) for _ in range(MOST_ENROLMENTS)])
 
 
-def self_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: float = WORK) -> Forecast:
+def self_update(
+    edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: float = WORK
+) -> Forecast:
     """An epidemic on the graph `edges` [reference, probe]."""
     samples, firsts = len(edges), enrolments(usable, traffic.templates)
     chain = coverage_chain(edges, firsts, True, work)
     rate = (1 - traffic.impostor_rate) / samples  # of any one sample, an attempt
     states = len(chain.start)
-    moves = csr_array((np.full(len(chain.source), rate), (chain.target, chain.source)), (states, states))
+    moves = csr_array(
+        (np.full(len(chain.source), rate), (chain.target, chain.source)), (states, states)
+    )
     step = (moves + diags_array(1 - moves.sum(axis=0))).tocsr()
 
     # An enrolled template is in the gallery but not covered, until a neighbour is admitted.
@@ -56,7 +60,12 @@ def self_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: f
     degrees, which = np.unique(stays_so, return_inverse=True)
     outside = degrees ** attempts[:, None] @ np.bincount(which.ravel(), uncovered.ravel())
 
-    widths, chance, size, rounds = chain.covered.sum(axis=1), chain.start, float(traffic.templates), []
+    widths, chance, size, rounds = (
+        chain.covered.sum(axis=1),
+        chain.start,
+        float(traffic.templates),
+        [],
+    )
     drawn = np.zeros(states)  # that a given sample's last draw came in that state
     for attempt in attempts:
         if attempt % traffic.per_round == 0:
@@ -64,7 +73,9 @@ def self_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: f
         size += rate * (chance @ widths + outside[attempt] - size)
         chance, drawn = step @ chance, drawn + rate * (chance - drawn)
     sizes, chances, draws = map(np.array, zip(*rounds, strict=True))
-    return Forecast(sizes, 1 - chances @ widths / samples, chances, draws @ chain.covered, chain.covered)
+    return Forecast(
+        sizes, 1 - chances @ widths / samples, chances, draws @ chain.covered, chain.covered
+    )
 
 
 class _Levels(NamedTuple):
@@ -80,7 +91,11 @@ def _levels(chain: Chain) -> _Levels:
     samples, widths = chain.covered.shape[1], chain.covered.sum(axis=1)
     # Where sizes must share a level, the small ones stay apart: they decide how a gallery starts.
     coarse = np.ceil(MOST_LEVELS * np.sqrt(widths / samples)) if samples > MOST_LEVELS else widths
-    level = np.unique(coarse, return_inverse=True)[1] if len(widths) > UNPOOLED else np.arange(len(widths))
+    level = (
+        np.unique(coarse, return_inverse=True)[1]
+        if len(widths) > UNPOOLED
+        else np.arange(len(widths))
+    )
     weight = chain.visits / np.bincount(level, chain.visits)[level]
     moves = np.zeros((level.max() + 1, level.max() + 1))
     np.add.at(moves, (level[chain.source], level[chain.target]), weight[chain.source] / samples)
@@ -88,7 +103,9 @@ def _levels(chain: Chain) -> _Levels:
     return _Levels(accepts, np.bincount(level, chain.start), moves - np.diag(moves.sum(axis=1)))
 
 
-def co_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: float = WORK) -> list[Forecast]:
+def co_update(
+    edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: float = WORK
+) -> list[Forecast]:
     """A chain over both views' coverage: each view's sets the pace at which the other's grows."""
     samples = edges.shape[1]
     views = [
@@ -96,7 +113,9 @@ def co_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: flo
         for graph, ok in zip(edges, usable, strict=True)
     ]
     # [chance, chance x size of view 0, chance x size of view 1][level of view 0, level of view 1]
-    joint = np.multiply.outer([1, traffic.templates, traffic.templates], np.outer(views[0].start, views[1].start))
+    joint = np.multiply.outer(
+        [1, traffic.templates, traffic.templates], np.outer(views[0].start, views[1].start)
+    )
     margins = [[joint.sum(axis=2)], [joint.sum(axis=1)]]
     for turn in range(traffic.rounds):
         master, slave = turn % 2, 1 - turn % 2
@@ -105,7 +124,9 @@ def co_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: flo
         for _ in range(traffic.per_round):
             change = by_master @ views[slave].change
             # The draw is a new member unless it is a failure or in the gallery already.
-            change[1 + slave] += change[0] + by_master[0] * usable[slave].mean() - by_master[1 + slave] / samples
+            change[1 + slave] += (
+                change[0] + by_master[0] * usable[slave].mean() - by_master[1 + slave] / samples
+            )
             by_master += verified * change
         margins[0].append(joint.sum(axis=2))
         margins[1].append(joint.sum(axis=1))
@@ -113,15 +134,23 @@ def co_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: flo
     forecasts = []
     for view, (levels, margin) in enumerate(zip(views, margins, strict=True)):
         chances, sizes = np.array([m[0] for m in margin]), np.array([m[1 + view] for m in margin])
-        filled = (sizes / chances.clip(min=1e-12) - traffic.templates) / max(usable[view].sum() - traffic.templates, 1)
-        forecasts.append(Forecast(sizes.sum(axis=1), 1 - chances @ levels.accepts, chances, filled.clip(0, 1)))
+        filled = (sizes / chances.clip(min=1e-12) - traffic.templates) / max(
+            usable[view].sum() - traffic.templates, 1
+        )
+        forecasts.append(
+            Forecast(sizes.sum(axis=1), 1 - chances @ levels.accepts, chances, filled.clip(0, 1))
+        )
     return forecasts
 
 
-def forecast_views(edges: np.ndarray, usable: np.ndarray, policy: str, traffic: Traffic, work: float = WORK) -> list[Forecast]:
+def forecast_views(
+    edges: np.ndarray, usable: np.ndarray, policy: str, traffic: Traffic, work: float = WORK
+) -> list[Forecast]:
     """For `co` or `self`, from one subject's graphs [view, reference, probe]."""
     if edges.shape[1] > MOST_SAMPLES:
-        raise Unsupported(f"The models take at most {MOST_SAMPLES:,} samples a subject. Set samples_per_subject.")
+        raise Unsupported(
+            f"The models take at most {MOST_SAMPLES:,} samples a subject. Set samples_per_subject."
+        )
     if policy == "co":
         return co_update(edges, usable, traffic, work)
     return [self_update(graph, ok, traffic, work) for graph, ok in zip(edges, usable, strict=True)]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from coupdate.config.simulation import Simulation
+from coupdate.config.simulation import Simulation, Traffic
 from coupdate.config.study import Study
 from coupdate.pipeline.plan import Cost, Plan, Product
 from coupdate.pipeline.survey import Survey
@@ -25,7 +25,9 @@ class Analyses:
     def add_view(self, view: str) -> None:
         survey, inputs = self.surveys[view], {"scores": [self.scores[view]]}
         genuine = sum(count**2 for count in survey.counts.values()) if survey.has_subjects else 0
-        cost = Cost(5e8 + 80 * min(genuine, survey.pairs), 10 + 2 * survey.pairs / PAIRS_READ_A_SECOND)
+        cost = Cost(
+            5e8 + 80 * min(genuine, survey.pairs), 10 + 2 * survey.pairs / PAIRS_READ_A_SECOND
+        )
         self._add("matchers", "evaluate_matcher", {"view": view}, inputs, {}, cost)
         for fraction in self.study.thresholds.fractions if survey.has_subjects else []:
             self.thresholds[view, fraction] = self._add(
@@ -42,26 +44,72 @@ class Analyses:
         scores = {"scores": [self.scores[view] for view in system.views]}
         params = {"chimeric": system.chimeric, "simulation": simulation.model_dump()}
         cost = self._population_cost(system.views, simulation)
-        plugins = [rule for rule in (*simulation.policies, simulation.keep) if ":" in rule]
+        plugins = self._plugins("simulation")
         fractions = [] if needs["simulations"] else self.study.thresholds.fractions
         for fraction in fractions:
             labels = {"system": name, "fraction": fraction}
             inputs = scores | {"thresholds": [self.thresholds[v, fraction] for v in system.views]}
-            curves = self._add("simulations", "simulate_updates", labels, inputs, params, cost, plugins)
+            curves = self._add(
+                "simulations", "simulate_updates", labels, inputs, params, cost, plugins
+            )
             if not needs["models"]:
-                self._add("models", "compare_models", labels, inputs | {"simulated": [curves]}, params, cost)
+                self._add(
+                    "models",
+                    "compare_models",
+                    labels,
+                    inputs | {"simulated": [curves]},
+                    params,
+                    cost,
+                )
             if fraction == fractions[-1]:
-                asked = {"examples": self.study.report.subjects, "target_frr": self.study.models.target_frr}
+                asked = {
+                    "examples": self.study.report.subjects,
+                    "target_frr": self.study.models.target_frr,
+                }
                 self._add("models", "explore_graphs", labels, inputs, params | asked, cost)
 
         if not needs["classifiers"]:
-            params = {"chimeric": system.chimeric, "classifiers": self.study.classifiers.model_dump()}
-            self._add("classifiers", "update_classifiers", {"system": name}, scores, params, self._trials_cost(system.views))
+            params = {
+                "chimeric": system.chimeric,
+                "classifiers": self.study.classifiers.model_dump(),
+            }
+            self._add(
+                "classifiers",
+                "update_classifiers",
+                {"system": name},
+                scores,
+                params,
+                self._trials_cost(system.views),
+            )
+
+        if not needs["decision"]:
+            params = {
+                "chimeric": system.chimeric,
+                "traffic": simulation.model_dump(include=Traffic.model_fields.keys() - {"runs"}),
+                "max_subjects": simulation.max_subjects,
+                "decision": self.study.decision.model_dump(),
+            }
+            cost = Cost(cost.bytes + 4e8, 5 * cost.seconds)
+            self._add(
+                "decision",
+                "search_policies",
+                {"system": name},
+                scores,
+                params,
+                cost,
+                self._plugins("decision"),
+            )
+
+    def _plugins(self, section: str) -> list[str]:
+        return [rule for key, rule, _ in self.study.plugins if key.startswith(section)]
 
     def _trials_cost(self, views: list[str]) -> Cost:
         surveys = [self.surveys[view] for view in views]
         trials = min(1e8, *(2 * len(survey.counts) * survey.samples for survey in surveys))
-        return Cost(4e8 + 30 * trials, 30 + trials / 1e5 + sum(s.pairs for s in surveys) / PAIRS_READ_A_SECOND)
+        return Cost(
+            4e8 + 30 * trials,
+            30 + trials / 1e5 + sum(s.pairs for s in surveys) / PAIRS_READ_A_SECOND,
+        )
 
     def _population_cost(self, views: list[str], simulation: Simulation) -> Cost:
         surveys = [self.surveys[view] for view in views]

@@ -4,6 +4,7 @@ import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
@@ -22,7 +23,9 @@ def analysis(snakemake: Any) -> Iterator[dict[str, pd.DataFrame]]:
         try:
             yield tables
         except Unsupported as reason:
-            tables["unsupported"] = pd.DataFrame({"rule": [snakemake.rule], "reason": str(reason)})
+            tables["unsupported"] = pd.DataFrame(
+                {"job": [Path(snakemake.output.tables).parent.name], "reason": str(reason)}
+            )
         labels = snakemake.params.labels
         with atomic(snakemake.output.tables) as draft, ZipFile(draft, "w") as bundle:
             for name, table in tables.items():
@@ -31,7 +34,9 @@ def analysis(snakemake: Any) -> Iterator[dict[str, pd.DataFrame]]:
                     bundle.writestr(ZipInfo(name), labelled.to_parquet(index=False))
 
 
-def read_bundles(paths: Iterable[str], names: Iterable[str] | None = None) -> dict[str, pd.DataFrame]:
+def read_bundles(
+    paths: Iterable[str], names: Iterable[str] | None = None
+) -> dict[str, pd.DataFrame]:
     """Tables of one name, joined. A table that no bundle has is absent."""
     pieces = defaultdict(list)
     for path in paths:

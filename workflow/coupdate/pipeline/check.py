@@ -50,7 +50,9 @@ def _describe_view(name: str, survey: Survey) -> Iterator[str]:
         each = f"{least}" if least == most else f"{least} to {most}"
         yield f"  {len(survey.counts):,} subjects, {survey.samples:,} samples ({each} each)"
     yield f"  {survey.pairs:,} pairs"
-    alone = [subject for subject, count in survey.counts.items() if count == 1 and survey.has_subjects]
+    alone = [
+        subject for subject, count in survey.counts.items() if count == 1 and survey.has_subjects
+    ]
     if survey.matching:
         yield _some("skipped files", survey.skipped)
         yield _some("duplicates", survey.duplicates)

@@ -79,7 +79,9 @@ def imported_names(tree: ast.AST, package: str) -> Iterator[str]:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            parents = package.split(".")[: package.count(".") + 2 - node.level] if node.level else []
+            parents = (
+                package.split(".")[: package.count(".") + 2 - node.level] if node.level else []
+            )
             module = ".".join(filter(None, [*parents, node.module]))
             yield module
             yield from (f"{module}.{alias.name}" for alias in node.names)

@@ -38,6 +38,12 @@ TABLES = {
         "confidence_sweep": "system confidence view",
         "view_correlation": "system genuine impostor",
     },
+    "decision": {
+        "decision_options": "system option settings frr change change_low change_high recovered",
+        "decision_search": "system option settings change contaminated",
+        "decision_timeline": "system option period far frr eer",
+        "decision_subjects": "system subject static_frr frr change contaminated",
+    },
 }
 """For each target, its CSV files and their leading columns."""
 
@@ -48,7 +54,7 @@ PUBLISHED = {
     "write_scores": "scores/{job}",
     "import_scores": "scores/{job}",
     "list_missing_pairs": "missing_pairs/{job}.csv",
-    "write_decision": "decision.json",
+    "write_verdicts": "decision.json",
     "write_report": "report.html",
 }
 """Rules whose outputs have fixed names. Any other output's name holds a digest of its sources."""
@@ -70,7 +76,7 @@ class Layout:
     @property
     def start_marker(self) -> Path:
         """Written as each run starts, so it is newer than every output."""
-        return self.work / "changed"
+        return self.work / "started"
 
     def output(self, rule: str, job: str = "{job}") -> str:
         if rule in SHARED:

@@ -32,7 +32,9 @@ def plan_matching(plan: Plan, view: str, survey: Survey) -> Product:
     # A table's rows are known by their values, wherever the table is.
     reading = {key: value for key, value in matching.reader["options"].items() if key != "view"}
     training = sorted(_distinct(matching.training).items()) * matching.traits["learns"]
-    sources = digest(code, matching.matcher, matching.option_files, reading, [k for k, _ in training])
+    sources = digest(
+        code, matching.matcher, matching.option_files, reading, [k for k, _ in training]
+    )
     home = f"{matching.matcher['name'].rpartition(':')[2]}-{sources[:KEY_LENGTH]}"
     params = {"view": view, "matcher": matching.matcher, "reader": matching.reader}
 
@@ -47,7 +49,14 @@ def plan_matching(plan: Plan, view: str, survey: Survey) -> Product:
         name = digest([item.key for item in shard])[:KEY_LENGTH]
         sizes[name] = len(shard)
         cost = Cost(5e8 + len(shard) * SAMPLE_BYTES, len(shard) * SAMPLE_SECONDS)
-        plan.add("extract_features", f"{home}/{name}", name, {"model": model}, params | {"samples": shard}, cost)
+        plan.add(
+            "extract_features",
+            f"{home}/{name}",
+            name,
+            {"model": model},
+            params | {"samples": shard},
+            cost,
+        )
     shards = {name: plan.layout.output("extract_features", f"{home}/{name}") for name in sizes}
     plan.targets["features"] += shards.values()
 

@@ -36,7 +36,9 @@ def survey_study(study: Study, layout: Layout) -> dict[str, Survey]:
     surveys = {name: survey_view(study, name, layout) for name in study.views}
     subjects = {subject for survey in surveys.values() for subject in survey.counts}
     for subject in set(study.report.subjects) - subjects:
-        raise InputError(f"report.subjects: there is no subject '{subject}'. Put ids in quotes. {suggest(subject, subjects)}")
+        raise InputError(
+            f"report.subjects: there is no subject '{subject}'. Put ids in quotes. {suggest(subject, subjects)}"
+        )
     return surveys
 
 
@@ -77,7 +79,9 @@ def plan_jobs(study: Study, layout: Layout, scripts: Path, surveys: dict[str, Su
     lacking = {name: needs(study, name, surveys) for name in study.all_systems}
     plan = Plan(layout, scripts, targets=defaultdict(list))
     scores = {
-        name: plan_matching(plan, name, survey) if survey.matching else _plan_import(plan, study, name, survey)
+        name: plan_matching(plan, name, survey)
+        if survey.matching
+        else _plan_import(plan, study, name, survey)
         for name, survey in surveys.items()
     }
     plan.targets["scores"] += [product.path for product in scores.values()]
@@ -93,7 +97,9 @@ def plan_jobs(study: Study, layout: Layout, scripts: Path, surveys: dict[str, Su
 def _plan_import(plan: Plan, study: Study, name: str, survey: Survey) -> Product:
     key = digest(plan.code_digest("import_scores"), survey.source)[:KEY_LENGTH]
     cost = Cost(2e8 + 40 * survey.pairs, survey.pairs / 2e6)
-    scores = plan.add("import_scores", name, key, {}, {"view": study.located(name).model_dump()}, cost)
+    scores = plan.add(
+        "import_scores", name, key, {}, {"view": study.located(name).model_dump()}, cost
+    )
     if survey.missing_pairs:
         missing = plan.derive("list_missing_pairs", name, {"scores": [scores]}, {}, Cost(1e9, 60))
         plan.targets["scores"].append(missing.path)
@@ -107,13 +113,22 @@ def _plan_publication(plan: Plan, analyses: Analyses, lacking: dict[str, Any]) -
         plan.derive(f"write_{target}", "all", inputs, {"columns": tables}, cost, "write_tables")
         plan.targets[target] += plan.layout.tables(target).values()
 
+    inputs, params = {"parts": analyses.parts["decision"]}, {"needs": lacking}
+    plan.targets["decision"].append(
+        plan.derive("write_verdicts", "all", inputs, params, Cost()).path
+    )
+
     plan.code_digest("write_report")  # so that its libraries are among the versions
     about = {
         "config": study.as_config(),
         "systems": {name: system.model_dump() for name, system in study.all_systems.items()},
         "skipped": {name: len(survey.skipped) for name, survey in analyses.surveys.items()},
         "needs": lacking,
-        "images": {name: view.images for name in study.views if isinstance(view := study.located(name), ImageView)},
+        "images": {
+            name: view.images
+            for name in study.views
+            if isinstance(view := study.located(name), ImageView)
+        },
         "versions": {"coupdate": metadata.version("coupdate"), "python": platform.python_version()}
         | {name: version for name, version in sorted(plan.code.versions.items()) if version},
         "page": [digest_file(path) for path in PAGE_FILES],

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from snakemake.io import ancient
+
 from coupdate.pipeline.run import Run
 
 Lookup = Callable[..., Any]
@@ -49,10 +51,11 @@ class Jobs:
         path = self.run.layout.version(self.rule, self._name(wildcards))
         return str(path), self._job(wildcards)["key"]
 
-    def changes(self, wildcards: Any) -> list[str]:
+    def changes(self, wildcards: Any) -> str:
         """An input that is newer than the output exactly when the recorded key is not today's.
 
         Snakemake's own triggers miss edits to imported code, and live in .snakemake/, which may go.
         """
         current = self.run.is_job or self.run.is_current(self.rule, self._name(wildcards))
-        return [] if current else [str(self.run.layout.start_marker)]
+        marker = str(self.run.layout.start_marker)
+        return ancient(marker) if current else marker

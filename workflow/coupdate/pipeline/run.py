@@ -22,6 +22,14 @@ from coupdate.pipeline.layout import Layout
 from coupdate.pipeline.plan import Cost, Plan
 from coupdate.pipeline.watching import signature
 
+THREAD_LIMITS = (
+    "NUMBA_NUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+    "TF_NUM_INTRAOP_THREADS",
+    "TF_NUM_INTEROP_THREADS",
+)
+"""Snakemake limits only BLAS and OpenMP. Jobs with more than one core use processes."""
+
 NO_SUCH_JOB = {
     "key": "",
     "inputs": defaultdict(lambda: "(this study has no such job)"),
@@ -47,6 +55,8 @@ class Run:
     def __init__(self, config: dict[str, Any], home: str, files: list[str], is_job: bool) -> None:
         """`is_job` is true where Snakemake reads the Snakefile again only to run one job."""
         self.is_job = is_job
+        for variable in THREAD_LIMITS:
+            os.environ.setdefault(variable, "1")
         self.scripts = Path(home, "workflow", "scripts")
         try:
             for file in [] if is_job else files:
@@ -135,7 +145,9 @@ class Run:
         try:
             fcntl.lockf(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            sys.exit(f"Error: another run is writing {self.layout.folder}. Wait for it, or stop it.")
+            sys.exit(
+                f"Error: another run is writing {self.layout.folder}. Wait for it, or stop it."
+            )
 
     def tidy(self) -> None:
         """Remove this study's results that its config no longer asks for. The cache is kept."""

@@ -8,7 +8,7 @@ from coupdate.errors import InputError
 from coupdate.pipeline.survey import Survey
 from coupdate.scores.systems import pair_subjects
 
-ANALYSES = ("simulations", "models", "classifiers")
+ANALYSES = ("simulations", "models", "classifiers", "decision")
 
 
 def needs(study: Study, name: str, surveys: dict[str, Survey]) -> dict[str, str | None]:
@@ -24,7 +24,14 @@ def needs(study: Study, name: str, surveys: dict[str, Survey]) -> dict[str, str 
         return dict.fromkeys(ANALYSES, reason)
     _check_shared_subjects(name, system, list(views.values()), study.seed)
     update = next((_lacks_pairs(v, s) for v, s in views.items() if s.missing_pairs), None)
-    return {"simulations": update, "models": update or _beyond_the_models(study.simulation), "classifiers": None if len(views) == 2 else "Classifier update needs a system of two views.",}
+    return {
+        "simulations": update,
+        "models": update or _beyond_the_models(study.simulation),
+        "classifiers": None
+        if len(views) == 2
+        else "Classifier update needs a system of two views.",
+        "decision": update,
+    }
 
 
 def _beyond_the_models(simulation: Simulation) -> str | None:
@@ -38,7 +45,9 @@ def _beyond_the_models(simulation: Simulation) -> str | None:
     }
     if found := [name for name, departs in departures.items() if departs]:
         return f"The models describe the paper's protocol, and this simulation has {' and '.join(found)}."
-    return None if {"self", "co"} & set(simulation.policies) else "The models are of self and co only."
+    return (
+        None if {"self", "co"} & set(simulation.policies) else "The models are of self and co only."
+    )
 
 
 def _lacks_pairs(view: str, survey: Survey) -> str:

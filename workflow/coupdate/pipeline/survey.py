@@ -12,6 +12,7 @@ from coupdate.config.views import FeatureView, FileView, ImageView, ScoreView, T
 from coupdate.errors import InputError
 from coupdate.files import digest, digest_file, read_json, write_json
 from coupdate.matchers.registry import BUILT_IN, checked_options, matcher_class
+from coupdate.pipeline.code import Code
 from coupdate.pipeline.layout import Layout
 from coupdate.pipeline.watching import remembered_digests
 from coupdate.samples.contents import sample_digest
@@ -21,10 +22,15 @@ from coupdate.samples.sample import Sample, in_order
 from coupdate.samples.tables import check_is_file
 from coupdate.samples.vectors import read_vectors
 from coupdate.scores import importing
-from coupdate.pipeline.code import Code
 from coupdate.scores.shards import Item
 
-TRAITS = {"symmetric": False, "comparisons_per_second": 10_000, "learns": False, "min_max": False, "negated_distance": False}
+TRAITS = {
+    "symmetric": False,
+    "comparisons_per_second": 10_000,
+    "learns": False,
+    "min_max": False,
+    "negated_distance": False,
+}
 """What a matcher may say of itself, and what is assumed when it does not."""
 
 
@@ -114,7 +120,10 @@ def _survey_vectors(view: FeatureView) -> Survey:
     row_of = {sample: row for row, sample in enumerate(vectors.samples)}
     samples = in_order(vectors.samples, view.samples_per_subject)
     items = [Item(row_of[sample], vectors.digest(row_of[sample])) for sample in samples]
-    matcher = {"name": "vectors", "options": {"metric": view.metric, "standardise": view.standardise}}
+    matcher = {
+        "name": "vectors",
+        "options": {"metric": view.metric, "standardise": view.standardise},
+    }
     reader = {"name": "coupdate.samples.vectors:VectorRows", "options": {"view": view.model_dump()}}
     return _matched(matcher, reader, samples, items, items, [])
 

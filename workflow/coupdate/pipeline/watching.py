@@ -38,7 +38,9 @@ def remembered_digests(paths: Sequence[str], memory: Path, read: Callable[[str],
     """Digests by `read`, of only those files that have changed since `memory` was written."""
     known = read_json(memory) if memory.exists() else {}
     states = [f"{path} {state_of(path)}" for path in paths]
-    current = {state: known.get(state) or read(path) for path, state in zip(paths, states, strict=True)}
+    current = {
+        state: known.get(state) or read(path) for path, state in zip(paths, states, strict=True)
+    }
     if current != known:
         write_json(memory, current)
     return [current[state] for state in states]

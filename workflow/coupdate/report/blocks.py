@@ -23,6 +23,8 @@ class Text:
     text: str
     style: str = ""
     """A class in page.css."""
+    lead: str = ""
+    """Opens the text, in bold."""
 
 
 @dataclass(frozen=True)
@@ -122,4 +124,6 @@ def not_built(reasons: dict[str, str]) -> list[Block]:
     systems = defaultdict(list)
     for system, reason in reasons.items():
         systems[reason].append(system)
-    return [Text(f"Not built for {', '.join(s)}. {reason}", "notice") for reason, s in systems.items()]
+    return [
+        Text(f"Not built for {', '.join(s)}. {reason}", "notice") for reason, s in systems.items()
+    ]

@@ -26,7 +26,9 @@ def to_csv(table: pd.DataFrame) -> str:
 def to_latex(header: list[str], rows: list[list[str]], numeric: list[bool]) -> str:
     """A tabular that needs the booktabs package."""
     escapes = str.maketrans(LATEX_SPECIALS)
-    first, *rest = (" & ".join(c.translate(escapes) for c in row) + r" \\" for row in [header, *rows])
+    first, *rest = (
+        " & ".join(c.translate(escapes) for c in row) + r" \\" for row in [header, *rows]
+    )
     columns = "".join("r" if is_number else "l" for is_number in numeric)
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", first, r"\midrule", *rest]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])

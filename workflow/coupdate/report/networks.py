@@ -12,7 +12,18 @@ from matplotlib.figure import Figure
 from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 
 from coupdate.errors import FailureToAcquire
-from coupdate.report.plotting import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, as_percent, finish, panels
+from coupdate.report.plotting import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    RED,
+    SKY,
+    as_percent,
+    finish,
+    panels,
+)
 from coupdate.report.results import select
 from coupdate.samples.images import load_image
 
@@ -47,13 +58,27 @@ def draw_clusters(examples: list[Example]) -> Figure:
     for column, example in zip(axes.T, examples, strict=True):
         for ax, view in zip(column, views, strict=True):
             nodes, edges = select(example.nodes, view=view), example.edges
-            links = select(edges, view=view)[["one", "other"]].to_numpy() if len(edges) else np.empty((0, 2), int)
+            links = (
+                select(edges, view=view)[["one", "other"]].to_numpy()
+                if len(edges)
+                else np.empty((0, 2), int)
+            )
             places = _spring_layout(len(nodes), links)
             faintness = min(0.7, 15 / np.sqrt(len(links) + 1) / 2)
-            ax.add_collection(LineCollection(list(places[links]), colors=GREY, linewidths=0.5, alpha=faintness))
+            ax.add_collection(
+                LineCollection(list(places[links]), colors=GREY, linewidths=0.5, alpha=faintness)
+            )
             _draw_nodes(ax, places, nodes, example.images.get(view))
             best = places[(nodes["enrolment_rank"] == 1).fillna(False).to_numpy(bool)]
-            ax.scatter(*best.T, marker="*", s=130, color="gold", edgecolors="black", linewidths=0.6, zorder=9)
+            ax.scatter(
+                *best.T,
+                marker="*",
+                s=130,
+                color="gold",
+                edgecolors="black",
+                linewidths=0.6,
+                zorder=9,
+            )
             ax.set(title=f"{view}: subject {example.title}")
             ax.set_axis_off()
     return figure
@@ -62,10 +87,18 @@ def draw_clusters(examples: list[Example]) -> Figure:
 def draw_virtual_paths(example: Example) -> Figure:
     figure, ((ax,),) = panels(1, 1, height=2.2)
     figure.set_figwidth(9.6)
-    views, admitted = list(example.nodes["view"].unique()), example.admissions.sort_values("submitted")
-    step = {(row.view, row.sample): index for index, row in enumerate(admitted.itertuples(), start=1)}
+    views, admitted = (
+        list(example.nodes["view"].unique()),
+        example.admissions.sort_values("submitted"),
+    )
+    step = {
+        (row.view, row.sample): index for index, row in enumerate(admitted.itertuples(), start=1)
+    }
     for row in admitted.itertuples():
-        start = step.setdefault((row.vouching_view, row.vouched_by), -1), views.index(row.vouching_view)
+        start = (
+            step.setdefault((row.vouching_view, row.vouched_by), -1),
+            views.index(row.vouching_view),
+        )
         end = step[row.view, row.sample], views.index(row.view)
         ax.plot(*zip(start, end, strict=True), ["--", ":"][start[1]], color=GREY, linewidth=0.7)
     for lane, view in enumerate(views):
@@ -83,8 +116,16 @@ def _draw_nodes(ax: Axes, places: np.ndarray, nodes: pd.DataFrame, folder: str |
     isolated = nodes["degree"].to_numpy() == 0
     colours = np.where(isolated, GREY, CLUSTER_COLOURS[nodes["cluster"] % len(CLUSTER_COLOURS)])
     fills = np.where(isolated, "white", colours)
-    ax.scatter(*places.T, s=np.clip(1500 / max(len(nodes), 1), 8, 40), c=fills, edgecolors=colours, zorder=3)
-    for place, sample, colour in zip(places, nodes["sample"], colours, strict=True) if folder else []:
+    ax.scatter(
+        *places.T,
+        s=np.clip(1500 / max(len(nodes), 1), 8, 40),
+        c=fills,
+        edgecolors=colours,
+        zorder=3,
+    )
+    for place, sample, colour in (
+        zip(places, nodes["sample"], colours, strict=True) if folder else []
+    ):
         with suppress(FailureToAcquire, OSError):
             image = load_image(Path(str(folder), sample))
             thumbnail = OffsetImage(image, zoom=THUMBNAIL_POINTS / max(image.shape), cmap="gray")
@@ -99,6 +140,8 @@ def _spring_layout(count: int, links: np.ndarray) -> np.ndarray:
     places = np.sqrt(np.arange(count) / count) * np.exp(2.4j * np.arange(count))
     for step in np.geomspace(0.2, 0.01, LAYOUT_STEPS):
         gaps = places[:, None] - places
-        force = (gaps / (np.abs(gaps) ** 2 + 1e-4) / count - 2.5 * joined * gaps).sum(axis=1) - 0.6 * places
+        force = (gaps / (np.abs(gaps) ** 2 + 1e-4) / count - 2.5 * joined * gaps).sum(
+            axis=1
+        ) - 0.6 * places
         places += step * force / np.maximum(np.abs(force), 0.5)
     return np.column_stack([places.real, places.imag])

@@ -35,7 +35,9 @@ STYLE: Any = {
 PERCENT = "{:.4g}%"
 
 
-def panels(rows: int, columns: int, height: float = 2.5, **sharing: Any) -> tuple[Figure, np.ndarray]:
+def panels(
+    rows: int, columns: int, height: float = 2.5, **sharing: Any
+) -> tuple[Figure, np.ndarray]:
     size = min(WIDTH, 1.4 + 4.4 * columns), 0.5 + height * rows
     figure = Figure(size, layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **sharing)
@@ -73,7 +75,9 @@ def finish(figure: Figure, x_label: str = "", from_zero: Sequence[Axes] = ()) ->
     for ax in from_zero:
         ax.set_ylim(bottom=0)
     if entries:
-        columns = min(len(entries), int(figure.get_figwidth() / 1.8))
+        columns = min(
+            len(entries), int(figure.get_figwidth() / (0.5 + 0.055 * max(map(len, entries))))
+        )
         figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
     return figure
 

@@ -1,5 +1,6 @@
 """Everything a study found, as the report's sections ask for it."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,9 +40,23 @@ class Results:
     def lacking(self, analysis: str) -> dict[str, str]:
         """The systems that could not have an analysis, and why."""
         planned = {name: needs[analysis] for name, needs in self.about["needs"].items()}
-        found = self.rows("unsupported", rule=RULES[analysis])
+        found = self.rows("unsupported", job=RULES[analysis])
         late = dict(zip(found["system"], found["reason"], strict=True)) if len(found) else {}
         return {name: reason for name, reason in (planned | late).items() if reason}
+
+    @property
+    def verdicts(self) -> list[dict[str, Any]]:
+        """An entry for each system, also for one whose data cannot give a verdict."""
+        entries = {row.system: json.loads(row.entry) for row in self.rows("verdicts").itertuples()}
+        for system, reason in self.lacking("decision").items():
+            entries[system] = {
+                "verdict": "not_enough_data",
+                "reason": reason,
+                "policy": "static",
+                "thresholds": {},
+            }
+            entries[system] |= dict.fromkeys(["gallery_cap", "frr_change", "frr_change_interval"])
+        return [{"system": system, **entries[system]} for system in self.about["needs"]]
 
 
 def select(table: pd.DataFrame, **where: Any) -> pd.DataFrame:

@@ -34,8 +34,18 @@ class Block:
         unit = "line" if self.delimiter else "row"
         raise InputError(f"{self.path}, {unit} {self.lines[row]}: {problem}")
 
-    def with_columns(self, columns: list[pa.Array], header: list[str] | None = None, lines: np.ndarray | None = None) -> Self:
-        return replace(self, columns=columns, header=header or self.header, lines=self.lines if lines is None else lines)
+    def with_columns(
+        self,
+        columns: list[pa.Array],
+        header: list[str] | None = None,
+        lines: np.ndarray | None = None,
+    ) -> Self:
+        return replace(
+            self,
+            columns=columns,
+            header=header or self.header,
+            lines=self.lines if lines is None else lines,
+        )
 
     def filtered(self, kept: pa.Array) -> Self:
         columns = [column.filter(kept) for column in self.columns]

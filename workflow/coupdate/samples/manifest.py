@@ -80,7 +80,9 @@ def _instant(text: str, block: Block, row: int) -> str:
     try:
         moment = datetime.fromisoformat(text.replace("/", "-"))
     except ValueError:
-        block.fail(row, f"write the date '{text}' year first, as 2024-01-31, so it has one reading.")
+        block.fail(
+            row, f"write the date '{text}' year first, as 2024-01-31, so it has one reading."
+        )
     return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()
 
 

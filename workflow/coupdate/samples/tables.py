@@ -38,7 +38,9 @@ class Table:
     def find(self, *names: str) -> int | None:
         """The position of the column with the first of these names that the table has."""
         for name in names:
-            found = [i for i, cell in enumerate(self.header) if simplified(cell) == simplified(name)]
+            found = [
+                i for i, cell in enumerate(self.header) if simplified(cell) == simplified(name)
+            ]
             if len(found) > 1:
                 raise InputError(f"{self.path} has two columns named '{name}'. Rename one.")
             if found:
@@ -60,7 +62,9 @@ class Table:
         for batch in self._text_batches(repetitive) if self.delimiter else self._parquet_batches():
             lines = np.arange(line, line + batch.num_rows)
             line += batch.num_rows
-            block = Block(self.path, self.header, batch.columns, lines, self.delimiter, self.decimal)
+            block = Block(
+                self.path, self.header, batch.columns, lines, self.delimiter, self.decimal
+            )
             if len(block := block.without_empty_rows()):
                 rows += len(block)
                 yield (last := block)
@@ -114,7 +118,10 @@ class Table:
 
 
 def open_table(
-    path: str, is_header: Callable[[list[str]], bool] | None = None, decimal: str | None = None, labels_first: bool = False
+    path: str,
+    is_header: Callable[[list[str]], bool] | None = None,
+    decimal: str | None = None,
+    labels_first: bool = False,
 ) -> Table:
     """A CSV, TSV or Parquet file. Lines above the header, such as a title, are passed over.
 
@@ -127,7 +134,11 @@ def open_table(
             raise InputError(f"{path} is cut short or damaged. Write it again.") from None
     lines = first_lines(path)
     candidates = [
-        (number, delimiter, [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))])
+        (
+            number,
+            delimiter,
+            [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))],
+        )
         for number, line in enumerate(lines, start=1)
         for delimiter in DELIMITERS
         if delimiter in line.strip()
@@ -142,7 +153,9 @@ def open_table(
     return Table(path, header, delimiter, number, decimal)
 
 
-def _labelled_table(path: str, candidates: list[tuple[int, str, list[str]]], decimal: str | None) -> Table:
+def _labelled_table(
+    path: str, candidates: list[tuple[int, str, list[str]]], decimal: str | None
+) -> Table:
     last = [found for found in candidates if found[0] == candidates[-1][0]]
     # Decimal commas can outnumber the semicolons, so a comma counts only when nothing else does.
     delimiter = min((found[1] for found in last), key=";\t|, ".index)

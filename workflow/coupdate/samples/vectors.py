@@ -72,20 +72,28 @@ def _read_array(path: str) -> np.ndarray:
             (values,) = values.values()
         values = values.astype(np.float32).reshape(len(values), -1)
     except (ValueError, TypeError, EOFError) as error:
-        raise InputError(f"{path} must hold one array of numbers, a row a sample: {error}") from None
+        raise InputError(
+            f"{path} must hold one array of numbers, a row a sample: {error}"
+        ) from None
     if (infinite := np.isinf(values).any(axis=1)).any():
-        raise InputError(f"{path}, row {infinite.argmax() + 1}: a value is infinite. Write NaN for a failure.")
+        raise InputError(
+            f"{path}, row {infinite.argmax() + 1}: a value is infinite. Write NaN for a failure."
+        )
     return values
 
 
 def _read_table(view: FeatureView, named: dict[str, Any]) -> tuple[list[Sample], np.ndarray]:
     table = open_table(view.features, having(view.subject), view.decimal)
     labelled = not view.manifest or table.find(view.subject) is not None
-    identity = Identity.of(table, view.subject, **({} if view.manifest else named)) if labelled else None
+    identity = (
+        Identity.of(table, view.subject, **({} if view.manifest else named)) if labelled else None
+    )
     if view.columns:
         positions = [table.require(name) for name in view.columns]
     else:
-        others = {table.require(name) for name in view.ignore} | (identity.positions if identity else set())
+        others = {table.require(name) for name in view.ignore} | (
+            identity.positions if identity else set()
+        )
         positions = [
             position
             for position, name in enumerate(table.header)
@@ -100,7 +108,9 @@ def _read_table(view: FeatureView, named: dict[str, Any]) -> tuple[list[Sample],
         try:
             blocks.append(_values(block, positions).astype(np.float32))
         except InputError as error:
-            raise InputError(f"{error} If the column is no feature, list it under 'ignore'.") from None
+            raise InputError(
+                f"{error} If the column is no feature, list it under 'ignore'."
+            ) from None
     if len({block.shape[1] for block in blocks}) > 1:
         raise InputError(f"{view.features}: the vectors differ in length.")
     values = np.vstack(blocks)
@@ -120,7 +130,9 @@ def _lists(block: Block, position: int) -> np.ndarray:
     lengths = pc.list_value_length(column).fill_null(0).to_numpy()
     if (odd := (lengths != lengths.max()) & (lengths > 0)).any():
         block.fail(int(odd.argmax()), f"the vector is shorter than the others' {lengths.max()}.")
-    flat = block.with_columns([column.flatten()], [block.header[position]], block.lines.repeat(lengths))
+    flat = block.with_columns(
+        [column.flatten()], [block.header[position]], block.lines.repeat(lengths)
+    )
     values = np.full((len(block), lengths.max()), np.nan, np.float32)
     values[lengths > 0] = flat.numbers(0).reshape(-1, lengths.max())
     return values

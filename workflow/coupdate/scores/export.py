@@ -66,7 +66,9 @@ def _tables(
 
     def column(block: Pairs, name: str) -> pa.Array:
         side, _, suffix = name.partition("_")
-        return pa.array(block.score) if side == "score" else texts[suffix].take(getattr(block, side))
+        return (
+            pa.array(block.score) if side == "score" else texts[suffix].take(getattr(block, side))
+        )
 
     return (pa.table({name: column(block, name) for name in columns}) for block in blocks)
 

@@ -19,9 +19,22 @@ Coded = tuple[list[str], np.ndarray]
 
 COLUMNS = {
     "probe": ("probe", "probe_id", "query", "probe_key", "probe_template_id"),
-    "reference": ("reference", "reference_id", "gallery", "gallery_id", "template", "bio_ref_key", "bio_ref_template_id"),
+    "reference": (
+        "reference",
+        "reference_id",
+        "gallery",
+        "gallery_id",
+        "template",
+        "bio_ref_key",
+        "bio_ref_template_id",
+    ),
     "probe_subject": ("probe_subject", "probe_subject_id"),
-    "reference_subject": ("reference_subject", "reference_subject_id", "gallery_subject", "bio_ref_subject_id"),
+    "reference_subject": (
+        "reference_subject",
+        "reference_subject_id",
+        "gallery_subject",
+        "bio_ref_subject_id",
+    ),
     "score": ("score", "similarity", "distance"),
 }
 """The names tried for each column, unless the view gives one."""
@@ -53,10 +66,16 @@ def read_rows(view: ScoreView) -> Iterator[Rows]:
 
 
 def _table(view: ScoreView) -> Iterator[Rows]:
-    names = {key: (given,) if (given := getattr(view, key)) else usual for key, usual in COLUMNS.items()}
+    names = {
+        key: (given,) if (given := getattr(view, key)) else usual for key, usual in COLUMNS.items()
+    }
     has_score, has_probe = having(*names["score"]), having(*names["probe"], *names["probe_subject"])
-    table = open_table(view.scores, lambda cells: has_score(cells) and has_probe(cells), view.decimal)
-    at = {key: table.require(*n) if getattr(view, key) else table.find(*n) for key, n in names.items()}
+    table = open_table(
+        view.scores, lambda cells: has_score(cells) and has_probe(cells), view.decimal
+    )
+    at = {
+        key: table.require(*n) if getattr(view, key) else table.find(*n) for key, n in names.items()
+    }
     score = table.require(*names["score"])
     for side in ("probe", "reference"):
         if at[f"{side}_subject"] is None:
@@ -66,7 +85,9 @@ def _table(view: ScoreView) -> Iterator[Rows]:
         return None if (position := at[key]) is None else block.codes(position)
 
     for block in table.blocks([p for p in at.values() if p is not None and p != score]):
-        probe, reference = (Side(coded(block, s), coded(block, f"{s}_subject")) for s in ("probe", "reference"))
+        probe, reference = (
+            Side(coded(block, s), coded(block, f"{s}_subject")) for s in ("probe", "reference")
+        )
         yield Rows(block.lines, probe, reference, block.numbers(score))
 
 
@@ -104,14 +125,19 @@ def _words(view: ScoreView, layouts: dict[int, str]) -> Iterator[tuple[Block, di
         if count not in layouts or (lengths != count).any():
             row = int((lengths != count).argmax())
             expected = layouts.get(count) or "' or '".join(layouts.values())
-            block.fail(row, f"{lengths[row]} word(s) where '{expected}' was expected. Is the file cut short, or has an id a space in it?")
+            block.fail(
+                row,
+                f"{lengths[row]} word(s) where '{expected}' was expected. Is the file cut short, or has an id a space in it?",
+            )
         names = layouts[count].split()
         columns = [pc.list_element(words, index) for index in range(count)]
         yield block.with_columns(columns, names), {name: i for i, name in enumerate(names)}
 
 
 def _bob(view: ScoreView) -> Iterator[Rows]:
-    for block, at in _words(view, {4: "claimed real probe score", 5: "claimed model real probe score"}):
+    for block, at in _words(
+        view, {4: "claimed real probe score", 5: "claimed model real probe score"}
+    ):
         probe = Side(block.codes(at["probe"]), block.codes(at["real"]))
         reference = Side(block.codes(at.get("model", at["claimed"])), block.codes(at["claimed"]))
         yield Rows(block.lines, probe, reference, block.numbers(at["score"]))
@@ -125,8 +151,13 @@ def _bozorth3(view: ScoreView) -> Iterator[Rows]:
 def _lists(view: ScoreView) -> Iterator[Rows]:
     """The two classes stand in for subjects, so that a genuine pair is one of equal subjects."""
     classes = ["genuine", "impostor"]
-    for block, impostor, score in _two_lists(view) if view.impostor_scores else _labelled_list(view):
-        probe, reference = (classes, impostor.astype(np.int32)), (classes, np.zeros(len(block), np.int32))
+    for block, impostor, score in (
+        _two_lists(view) if view.impostor_scores else _labelled_list(view)
+    ):
+        probe, reference = (
+            (classes, impostor.astype(np.int32)),
+            (classes, np.zeros(len(block), np.int32)),
+        )
         yield Rows(block.lines, Side(probe, probe), Side(reference, reference), score)
 
 

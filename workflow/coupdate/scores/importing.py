@@ -48,8 +48,13 @@ def import_scores(view: ScoreView) -> Imported:
 
     possible = len(samples) * (len(samples) - 1) // (2 if view.symmetric else 1)
     missing = possible - len(pairs.score) if named else 0
-    present, scored = _appearances(len(samples), pairs), _appearances(len(samples), pairs, scored=True)
-    roles = np.select([present.all(axis=0) | view.symmetric, present[0]], ["both", "probe"], "reference")
+    present, scored = (
+        _appearances(len(samples), pairs),
+        _appearances(len(samples), pairs, scored=True),
+    )
+    roles = np.select(
+        [present.all(axis=0) | view.symmetric, present[0]], ["both", "probe"], "reference"
+    )
     failed = dict.fromkeys(np.flatnonzero(~scored.any(axis=0)).tolist(), "every comparison failed")
     slope = 1 if view.higher_is == "similar" else -1
     about = About(view.symmetric, named and not missing, named, slope, remarks=remarks)
@@ -71,7 +76,9 @@ def _read(view: ScoreView, roster: Roster) -> tuple[Pairs, np.ndarray]:
         blocks.append(Pairs(probe, reference, score if view.higher_is == "similar" else 0 - score))
         lines.append(rows.lines.astype(np.int32))
         if sum(map(len, lines)) > MAX_ROWS:
-            raise InputError(f"{view.scores} is over the limit of {MAX_ROWS:,} scores. Bring fewer subjects.")
+            raise InputError(
+                f"{view.scores} is over the limit of {MAX_ROWS:,} scores. Bring fewer subjects."
+            )
     if not blocks:
         raise InputError(f"{view.scores} holds no scores.")
     return Pairs.joined(blocks), np.concatenate(lines)
@@ -104,7 +111,9 @@ def _with_anonymous_probes_numbered(
         for k in range(count)
     ]
     first = (np.cumsum(counts) - counts).astype(np.int32)
-    return numbered, Pairs(first[pairs.probe] + turn.astype(np.int32), first[pairs.reference], pairs.score)
+    return numbered, Pairs(
+        first[pairs.probe] + turn.astype(np.int32), first[pairs.reference], pairs.score
+    )
 
 
 def _in_time_order(samples: list[Sample], pairs: Pairs) -> tuple[list[Sample], Pairs]:
@@ -112,7 +121,9 @@ def _in_time_order(samples: list[Sample], pairs: Pairs) -> tuple[list[Sample], P
     is_probe = _appearances(len(samples), pairs)[0]
     order = sorted(range(len(samples)), key=lambda i: (time_order(samples[i]), is_probe[i]))
     place = np.argsort(order).astype(np.int32)
-    return [samples[i] for i in order], Pairs(place.take(pairs.probe), place.take(pairs.reference), pairs.score)
+    return [samples[i] for i in order], Pairs(
+        place.take(pairs.probe), place.take(pairs.reference), pairs.score
+    )
 
 
 def _appearances(samples: int, pairs: Pairs, scored: bool = False) -> np.ndarray:
@@ -122,7 +133,9 @@ def _appearances(samples: int, pairs: Pairs, scored: bool = False) -> np.ndarray
     return np.array([np.bincount(side, minlength=samples) > 0 for side in pairs[:2]])
 
 
-def _repeated_rows(view: ScoreView, samples: list[Sample], pairs: Pairs, lines: np.ndarray) -> np.ndarray:
+def _repeated_rows(
+    view: ScoreView, samples: list[Sample], pairs: Pairs, lines: np.ndarray
+) -> np.ndarray:
     """Rows that say what an earlier one did. One that says otherwise is an error."""
     one, other = pairs[:2]
     if view.symmetric:
@@ -178,7 +191,9 @@ def _check_classes(view: ScoreView, roster: Roster, samples: list[Sample], pairs
                 "samples, not subjects. Give a pattern such as '{subject}_{sample}', or a manifest."
             )
     other = "different" if view.higher_is == "similar" else "similar"
-    check_direction(genuine, impostor, view.scores, f"Set 'higher_is: {other}', or check the labels.")
+    check_direction(
+        genuine, impostor, view.scores, f"Set 'higher_is: {other}', or check the labels."
+    )
 
 
 def _mirrored(subject: np.ndarray, pairs: Pairs) -> bool:

@@ -32,7 +32,9 @@ class Roster:
     @property
     def ids_are_subjects(self) -> bool:
         view = self.view
-        return view.pattern == "{subject}" or (view.format == "matrix" and not (view.pattern or view.manifest))
+        return view.pattern == "{subject}" or (
+            view.format == "matrix" and not (view.pattern or view.manifest)
+        )
 
     def number(self, name: str, side: Side, lines: np.ndarray) -> np.ndarray:
         """A number for each row's sample, the same wherever in the file it appears."""
@@ -41,7 +43,10 @@ class Roster:
         if side.subjects:
             subjects, subject_codes = side.subjects
             codes, both = pd.factorize(codes.astype(np.int64) * len(subjects) + subject_codes)
-            found = [(ids[code // len(subjects)], subjects[code % len(subjects)]) for code in both.tolist()]
+            found = [
+                (ids[code // len(subjects)], subjects[code % len(subjects)])
+                for code in both.tolist()
+            ]
         else:
             found = [(sample, "") for sample in ids]
         first_row = np.full(len(found), -1)
@@ -66,12 +71,16 @@ class Roster:
         for (side, name, subject), line in zip(self.numbers, self.first_lines, strict=True):
             place = f"{self.view.scores}, line {line}"
             if (side, name) in seen and not relative[side]:
-                raise InputError(f"{place}: '{name}' is of subject '{subject}' here and of another above. Correct one.")
+                raise InputError(
+                    f"{place}: '{name}' is of subject '{subject}' here and of another above. Correct one."
+                )
             seen.add((side, name))
             sample = describe(name) or Sample(name, subject, capture=name * relative[side])
             if not (subject := subject or sample.subject):
                 raise InputError(f"{place}: {self._why_unknown(name)}")
-            full_name = "/".join(filter(None, [subject, name])) if relative[side] or not name else name
+            full_name = (
+                "/".join(filter(None, [subject, name])) if relative[side] or not name else name
+            )
             samples.append(sample._replace(sample=full_name, subject=subject))
         return samples
 

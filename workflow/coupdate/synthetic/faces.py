@@ -16,7 +16,11 @@ SUBPIXEL_BITS = 4
 
 
 def portraits(
-    rng: np.random.Generator, sessions: int, per_session: int, difficulty: float, family: np.random.Generator | None = None
+    rng: np.random.Generator,
+    sessions: int,
+    per_session: int,
+    difficulty: float,
+    family: np.random.Generator | None = None,
 ) -> Iterator[np.ndarray]:
     """One face's images. It drifts, and glasses or a beard may come at some session.
 
@@ -28,7 +32,9 @@ def portraits(
         return likeness * draw(family) + (1 - likeness**2) ** 0.5 * draw(rng)
 
     identity = inherited(lambda source: source.standard_normal(PROPORTIONS))
-    skin = 13 * inherited(lambda source: smooth_field(source, SHAPE, 14)) + 4 * smooth_field(rng, SHAPE, 5)
+    skin = 13 * inherited(lambda source: smooth_field(source, SHAPE, 14)) + 4 * smooth_field(
+        rng, SHAPE, 5
+    )
     drift = wander(rng, sessions, (PROPORTIONS,), 0.8)
     ageing = wander(rng, sessions, (14, 12), 0.8)
     glasses_from, beard_from = rng.integers(1, 4 * sessions + 1, 2)
@@ -36,7 +42,9 @@ def portraits(
         aged = cv2.resize(ageing[session], SHAPE[::-1], interpolation=cv2.INTER_CUBIC)
         for _ in range(per_session):
             change = 0.35 * drift[session] + 0.15 * rng.standard_normal(PROPORTIONS)
-            face = _draw(identity + difficulty * change, session >= glasses_from, session >= beard_from)
+            face = _draw(
+                identity + difficulty * change, session >= glasses_from, session >= beard_from
+            )
             strain = difficulty * (4.5 if rng.random() < POOR_CAPTURES else 1)
             yield _photograph(rng, face + skin + 6.5 * difficulty * aged, strain)
 
@@ -47,7 +55,9 @@ def _draw(proportions: np.ndarray, glasses: bool, beard: bool) -> np.ndarray:
     canvas = np.full(SHAPE, 110, np.uint8)
     skin = 160 + 9 * tone
 
-    def oval(x: float, y: float, a: float, b: float, grey: float, tilt: float = 0, line: int = -1) -> None:
+    def oval(
+        x: float, y: float, a: float, b: float, grey: float, tilt: float = 0, line: int = -1
+    ) -> None:
         centre, axes = (np.abs([[MIDDLE + x, y], [a, b]]) * 2**SUBPIXEL_BITS).astype(int).tolist()
         cv2.ellipse(canvas, centre, axes, tilt, 0, 360, (grey,), line, cv2.LINE_AA, SUBPIXEL_BITS)
 

@@ -10,7 +10,9 @@ def smooth_field(rng: np.random.Generator, shape: tuple[int, int], cell: float) 
     return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)
 
 
-def wander(rng: np.random.Generator, steps: int, size: tuple[int, ...], memory: float) -> np.ndarray:
+def wander(
+    rng: np.random.Generator, steps: int, size: tuple[int, ...], memory: float
+) -> np.ndarray:
     """[step, *size]: a walk of unit variance in which each step keeps `memory` of the last."""
     walk = rng.standard_normal((steps, *size), np.float32)
     for step in range(1, steps):

@@ -17,7 +17,12 @@ FAMILY_SIZE = 5
 
 
 def write_images(
-    folder: Path, seed: int, subjects: int, sessions: int, samples_per_session: int, traits: list[str]
+    folder: Path,
+    seed: int,
+    subjects: int,
+    sessions: int,
+    samples_per_session: int,
+    traits: list[str],
 ) -> None:
     """As <trait>/<subject>/<session>_<sample>.png. A subject is the same in a study of any size."""
     write = partial(_write_trait, folder, seed, sessions, samples_per_session)
@@ -25,7 +30,9 @@ def write_images(
         list(pool.map(write, product(range(1, subjects + 1), traits)))
 
 
-def _write_trait(folder: Path, seed: int, sessions: int, per_session: int, which: tuple[int, str]) -> None:
+def _write_trait(
+    folder: Path, seed: int, sessions: int, per_session: int, which: tuple[int, str]
+) -> None:
     subject, trait = which
     rng = generator(seed, "synthetic", subject, trait)
     home = folder / trait / f"s{subject:03}"

@@ -48,7 +48,9 @@ def _flow(rng: np.random.Generator) -> np.ndarray:
         cores, deltas = [core, core + complex(*rng.normal((0, 16), 5))], [delta(-1), delta(1)]
     else:
         cores, deltas = [core], [delta(rng.choice([-1, 1]) if kind == "loop" else 0.1)]
-    turning = sum(np.angle(points - c) - np.angle(points - d) for c, d in zip(cores, deltas, strict=True))
+    turning = sum(
+        np.angle(points - c) - np.angle(points - d) for c, d in zip(cores, deltas, strict=True)
+    )
     return turning / 2 + 0.1 * smooth_field(rng, MASTER, 50)
 
 

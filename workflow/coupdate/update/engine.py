@@ -71,8 +71,12 @@ def _victim(rule: Any, *state: Any) -> int:
     return rule(*state) if callable(rule) else _built_in_victim(rule, *state)
 
 
-overload(_admits, strict=False)(lambda rule, *state: lambda rule, *state: _built_in_admits(rule, *state))
-overload(_victim, strict=False)(lambda rule, *state: lambda rule, *state: _built_in_victim(rule, *state))
+overload(_admits, strict=False)(
+    lambda rule, *state: lambda rule, *state: _built_in_admits(rule, *state)
+)
+overload(_victim, strict=False)(
+    lambda rule, *state: lambda rule, *state: _built_in_victim(rule, *state)
+)
 
 
 @kernel

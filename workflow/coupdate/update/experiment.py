@@ -55,7 +55,9 @@ def run_experiment(
 
     by_policy, by_subject = [], []
     for name in names:
-        each = {key: np.array([s[key] for s in subject_means[name]]) for key in subject_means[name][0]}
+        each = {
+            key: np.array([s[key] for s in subject_means[name]]) for key in subject_means[name][0]
+        }
         mean = {key: _mean(each[key]) for key in dict.fromkeys([*FIRST_COLUMNS, *each])}
         mean["impostor_share"] = mean["impostors_admitted"] / mean["admitted"].clip(min=1e-12)
         for measure, total in run_totals[name].items():
@@ -84,7 +86,9 @@ def _mean(values: np.ndarray) -> np.ndarray:
         return np.nansum(values, axis=0) / (~np.isnan(values)).sum(axis=0)
 
 
-def curves_table(population: Population, curves: Curves, per_round: int, **labels: str) -> pd.DataFrame:
+def curves_table(
+    population: Population, curves: Curves, per_round: int, **labels: str
+) -> pd.DataFrame:
     """From arrays [view, round] or [subject, view, round]."""
     shape = next(iter(curves.values())).shape
     axes = {

@@ -40,13 +40,17 @@ def best_enrolment(edges: np.ndarray, usable: np.ndarray, count: int) -> list[in
     reach, chosen = reachable(edges), list[int]()
     while len(chosen) < min(count, usable.sum()):
         gains = [(sets & ~sets[chosen].any(axis=0)).sum(axis=1) for sets in (edges, reach)]
-        chosen.append(next(int(i) for i in np.lexsort(gains)[::-1] if usable[i] and i not in chosen))
+        chosen.append(
+            next(int(i) for i in np.lexsort(gains)[::-1] if usable[i] and i not in chosen)
+        )
     return chosen
 
 
 def describe_graphs(population: Population, thresholds: np.ndarray) -> dict[str, pd.DataFrame]:
     nodes = []
-    for subject, (member, span) in enumerate(zip(population.members, population.spans, strict=True)):
+    for subject, (member, span) in enumerate(
+        zip(population.members, population.spans, strict=True)
+    ):
         for view, edges in enumerate(graphs_of(population, subject, thresholds)):
             rank = np.full(len(edges), np.nan)
             best = best_enrolment(edges, population.usable[view, span], RECOMMENDED)
@@ -77,20 +81,28 @@ def describe_graphs(population: Population, thresholds: np.ndarray) -> dict[str,
     return {"graph_nodes": table, "clusters": clusters.reset_index()}
 
 
-def example_edges(population: Population, thresholds: np.ndarray, clusters: pd.DataFrame, named: list[str]) -> dict[str, pd.DataFrame]:
+def example_edges(
+    population: Population, thresholds: np.ndarray, clusters: pd.DataFrame, named: list[str]
+) -> dict[str, pd.DataFrame]:
     """The graphs to draw: of the subjects named, or else of the easiest and the hardest.
 
     Ease is the share of samples in the dominant cluster and then the mean degree, over all views.
     """
     ease = clusters.assign(share=clusters["dominant_size"] / clusters["samples"])
-    ranked = ease.groupby("subject")[["share", "mean_degree"]].mean().sort_values(["share", "mean_degree"])
+    ranked = (
+        ease.groupby("subject")[["share", "mean_degree"]]
+        .mean()
+        .sort_values(["share", "mean_degree"])
+    )
     chosen = {m.name: "chosen" for m in population.members if {m.name, *m.subjects} & set(named)}
     chosen = chosen or {ranked.index[-1]: "easy", ranked.index[0]: "hard"}
     rows = [
         (member.name, view, one, other)
         for subject, member in enumerate(population.members)
         if member.name in chosen
-        for view, edges in zip(population.views, graphs_of(population, subject, thresholds), strict=True)
+        for view, edges in zip(
+            population.views, graphs_of(population, subject, thresholds), strict=True
+        )
         for one, other in np.argwhere(np.triu(edges | edges.T))
     ]
     return {
@@ -99,22 +111,55 @@ def example_edges(population: Population, thresholds: np.ndarray, clusters: pd.D
     }
 
 
-def first_template_effect(population: Population, thresholds: np.ndarray, settings: Simulation, seed: int) -> pd.DataFrame:
+def first_template_effect(
+    population: Population, thresholds: np.ndarray, settings: Simulation, seed: int
+) -> pd.DataFrame:
     """The final FRR from first templates of low to high degree, all on the same attempts."""
-    traffic = Traffic(runs=RUNS_EACH, rounds=settings.rounds, per_round=settings.per_round, impostor_rate=0, pairing=settings.pairing)
+    traffic = Traffic(
+        runs=RUNS_EACH,
+        rounds=settings.rounds,
+        per_round=settings.per_round,
+        impostor_rate=0,
+        pairing=settings.pairing,
+    )
     rows = []
-    for subject, (member, span) in enumerate(zip(population.members, population.spans, strict=True)):
+    for subject, (member, span) in enumerate(
+        zip(population.members, population.spans, strict=True)
+    ):
         limits = for_runs(thresholds[subject, :1], RUNS_EACH * FIRST_TEMPLATES_TRIED)
         drawn = draw_streams(population, subject, traffic, seed)
-        repeated = {key: np.concatenate([value] * FIRST_TEMPLATES_TRIED) for key, value in vars(drawn).items() if isinstance(value, np.ndarray)}
+        repeated = {
+            key: np.concatenate([value] * FIRST_TEMPLATES_TRIED)
+            for key, value in vars(drawn).items()
+            if isinstance(value, np.ndarray)
+        }
         for view, edges in enumerate(graphs_of(population, subject, thresholds)):
-            by_degree = [i for i in np.argsort(edges.sum(axis=1), kind="stable") if population.usable[view, span][i]]
-            tried = np.take(by_degree, np.linspace(0, len(by_degree) - 1, FIRST_TEMPLATES_TRIED, dtype=int))
+            by_degree = [
+                i
+                for i in np.argsort(edges.sum(axis=1), kind="stable")
+                if population.usable[view, span][i]
+            ]
+            tried = np.take(
+                by_degree, np.linspace(0, len(by_degree) - 1, FIRST_TEMPLATES_TRIED, dtype=int)
+            )
             streams = replace(drawn, **repeated | {"captures": repeated["captures"].copy()})
             streams.captures[:, view, 0] = span.start + tried.repeat(RUNS_EACH)
             for policy in applicable(["static", "self", "co"], len(population.views)):
                 history = simulate(population, streams, Policy(policy), limits)
-                frr = gallery_rates(population, subject, streams, history, limits[:, ACCEPT], with_impostors=False)["frr"]
+                frr = gallery_rates(
+                    population, subject, streams, history, limits[:, ACCEPT], with_impostors=False
+                )["frr"]
                 final = frr[:, view, -1].reshape(-1, RUNS_EACH).mean(axis=1)
-                rows.append((policy, population.views[view], member.name, final.min(), final.mean(), final.max()))
-    return pd.DataFrame(rows, columns=["policy", "view", "subject", "best_frr", "mean_frr", "worst_frr"])
+                rows.append(
+                    (
+                        policy,
+                        population.views[view],
+                        member.name,
+                        final.min(),
+                        final.mean(),
+                        final.max(),
+                    )
+                )
+    return pd.DataFrame(
+        rows, columns=["policy", "view", "subject", "best_frr", "mean_frr", "worst_frr"]
+    )

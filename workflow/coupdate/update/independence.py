@@ -18,7 +18,9 @@ def independence_of_views(population: Population, seed: int) -> pd.DataFrame:
     shuffled, observed, squares = np.zeros(PERMUTATIONS), 0.0, np.zeros(2)
     for subject in range(len(population.members)):
         scores = population.own_scores(subject)
-        typicality = np.where(np.isfinite(scores), scores, scores[np.isfinite(scores)].min(initial=0)).mean(axis=1)
+        typicality = np.where(
+            np.isfinite(scores), scores, scores[np.isfinite(scores)].min(initial=0)
+        ).mean(axis=1)
         ranks = pd.DataFrame(typicality.T).rank(pct=True)
         one, other = (ranks - ranks.mean()).to_numpy().T
         observed += one @ other
@@ -26,4 +28,6 @@ def independence_of_views(population: Population, seed: int) -> pd.DataFrame:
         squares += one @ one, other @ other
     as_extreme = (np.abs(shuffled) >= abs(observed) - 1e-12).sum()
     correlation = observed / (np.sqrt(squares.prod()) or 1)
-    return pd.DataFrame({"correlation": [correlation], "p_value": (1 + as_extreme) / (1 + PERMUTATIONS)})
+    return pd.DataFrame(
+        {"correlation": [correlation], "p_value": (1 + as_extreme) / (1 + PERMUTATIONS)}
+    )

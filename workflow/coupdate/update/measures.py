@@ -61,7 +61,12 @@ def gallery_rates(
 
 @kernel
 def _advance(
-    best: np.ndarray, scores: np.ndarray, captures: np.ndarray, until: np.ndarray, then: int, now: int
+    best: np.ndarray,
+    scores: np.ndarray,
+    captures: np.ndarray,
+    until: np.ndarray,
+    then: int,
+    now: int,
 ) -> bool:
     """Bring each probe's best score from `then` slots to `now`. True if the gallery changed."""
     changed = False

@@ -13,7 +13,7 @@ from coupdate.update.population import Population
 def threshold_for(impostor: np.ndarray, far: float) -> float:
     """The lowest threshold that lets through at most this share. With no scores, none passes."""
     ordered = np.sort(impostor[np.isfinite(impostor)], axis=None)
-    return Scores(ordered).highest_but(int(far * len(ordered))) if len(ordered) else np.inf
+    return Scores(ordered).passing(far) if len(ordered) else np.inf
 
 
 def operating_thresholds(
@@ -39,7 +39,9 @@ def operating_thresholds(
     return np.stack([by_rule[rule] for rule in rules], axis=2).astype(np.float32)
 
 
-def _at_zero_far(population: Population, view: int, table: pd.DataFrame, rule: Threshold) -> np.ndarray:
+def _at_zero_far(
+    population: Population, view: int, table: pd.DataFrame, rule: Threshold
+) -> np.ndarray:
     wide = table.pivot(index="subject", columns="repeat", values="threshold")
     own = wide.loc[[member.subjects[view] for member in population.members]].fillna(np.inf)
     return own.to_numpy() if rule.scope == "subject" else np.broadcast_to(wide.max(), own.shape)

@@ -1,10 +1,9 @@
 """A system's subjects and all the scores among their captures, in memory."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -65,21 +64,6 @@ class Population:
 
     def own_scores(self, subject: int) -> np.ndarray:
         return self.scores[:, self.spans[subject], self.spans[subject]]
-
-    def only(self, captures: np.ndarray) -> Self:
-        """The population with the captures in this mask, less any subject left without."""
-        kept = np.flatnonzero(captures)
-        return replace(
-            self,
-            members=[
-                member._replace(rows=member.rows[:, captures[span]])
-                for member, span in zip(self.members, self.spans, strict=True)
-                if captures[span].any()
-            ],
-            scores=np.array([view[np.ix_(kept, kept)] for view in self.scores]),
-            usable=np.ascontiguousarray(self.usable[:, kept]),
-            samples=[table.iloc[kept] for table in self.samples],
-        )
 
 
 def choose_members(

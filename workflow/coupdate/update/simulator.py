@@ -97,7 +97,9 @@ def _retention(name: str) -> int | Callable[..., int]:
         return RETENTIONS.index(name)
     plugin = load_class(name)()
 
-    def victim(scores: np.ndarray, gallery: np.ndarray, uses: np.ndarray, first: int, _: float) -> int:
+    def victim(
+        scores: np.ndarray, gallery: np.ndarray, uses: np.ndarray, first: int, _: float
+    ) -> int:
         position = int(plugin.evict(scores[np.ix_(gallery, gallery)], uses.copy(), first))
         if not first <= position < len(gallery):
             raise InputError(f"{name}.evict() gave {position}, not {first} to {len(gallery) - 1}.")

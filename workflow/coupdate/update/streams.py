@@ -60,19 +60,27 @@ def draw_streams(
     rng = generator(seed, "stream", population.members[subject].name)
     span = population.spans[subject]
     usable = population.usable[:, span]
-    shape = traffic.runs, len(population.views), count_rounds(population, traffic) * traffic.per_round
+    shape = (
+        traffic.runs,
+        len(population.views),
+        count_rounds(population, traffic) * traffic.per_round,
+    )
 
     enrolment = _enrolment(usable, traffic, rng)
     withheld = _withheld(enrolment, usable.shape[1], held_out, rng)
     others = np.flatnonzero(np.ones(len(population.members)) if attackers is None else attackers)
-    attacks, impostor = _attacks(population, subject, others[others != subject], traffic, shape, rng)
+    attacks, impostor = _attacks(
+        population, subject, others[others != subject], traffic, shape, rng
+    )
     if traffic.order == "time":
         own = _in_time_order(enrolment, withheld, impostor)
     else:
         offered = np.argsort(withheld, axis=1, kind="stable")
         picks = (_uniform(traffic, shape, rng) * (~withheld).sum(axis=1)[:, None, None]).astype(int)
         own = np.take_along_axis(offered[:, None], picks, axis=2)
-    attempts = np.where(own == NOBODY, NOBODY, np.where(impostor[:, None], attacks, span.start + own))
+    attempts = np.where(
+        own == NOBODY, NOBODY, np.where(impostor[:, None], attacks, span.start + own)
+    )
     captures = np.concatenate([span.start + enrolment, attempts], axis=2).astype(np.int32)
     return Streams(
         captures,
@@ -98,7 +106,9 @@ def _enrolment(usable: np.ndarray, traffic: Traffic, rng: np.random.Generator) -
     return np.argsort(order + ~usable, axis=2, kind="stable")[:, :, : traffic.templates]
 
 
-def _withheld(enrolment: np.ndarray, count: int, share: float, rng: np.random.Generator) -> np.ndarray:
+def _withheld(
+    enrolment: np.ndarray, count: int, share: float, rng: np.random.Generator
+) -> np.ndarray:
     draws = rng.random((len(enrolment), count))
     np.put_along_axis(draws, enrolment.reshape(len(draws), -1), 2, axis=1)
     return (draws.argsort(axis=1).argsort(axis=1) < ceil(share * count)) & (draws < 2)
@@ -130,7 +140,9 @@ def _attacks(
     impostor = rng.random((runs, visit[-1] + 1))[:, visit] < traffic.impostor_rate
     who = rng.choice(others, (runs, 1, visit[-1] + 1))[:, :, visit]
     starts, stops = np.array([(span.start, span.stop) for span in population.spans]).T
-    return starts[who] + (_uniform(traffic, shape, rng) * (stops - starts)[who]).astype(int), impostor
+    return starts[who] + (_uniform(traffic, shape, rng) * (stops - starts)[who]).astype(
+        int
+    ), impostor
 
 
 def resemblance(population: Population, subject: int) -> np.ndarray:

@@ -28,7 +28,9 @@ _per_thread = threading.local()
 def align(image: np.ndarray, eyes: Eyes) -> np.ndarray:
     """The face turned, scaled and cut to WIDTH x HEIGHT."""
     left, right = sorted([complex(*eyes[:2]), complex(*eyes[2:])], key=lambda eye: eye.real)
-    inside = all(0 <= e.real < image.shape[1] and 0 <= e.imag < image.shape[0] for e in (left, right))
+    inside = all(
+        0 <= e.real < image.shape[1] and 0 <= e.imag < image.shape[0] for e in (left, right)
+    )
     if not inside or abs(right - left) < 4:
         raise FailureToAcquire("the eye positions are outside the image or at one spot")
     turn = (RIGHT_EYE - LEFT_EYE) / (right - left)
@@ -58,7 +60,9 @@ def find_eyes(image: np.ndarray) -> Eyes:
             x, y, side, _ = box
             eyes = complex(x, y) + side * _eyes_in(upright[y : y + side, x : x + side])
             points = np.column_stack([eyes.real, eyes.imag, [1, 1]])
-            return (((points @ cv2.invertAffineTransform(turn).T) - margin) / scale).ravel().tolist()
+            return (
+                (((points @ cv2.invertAffineTransform(turn).T) - margin) / scale).ravel().tolist()
+            )
     raise FailureToAcquire("no face found (if the faces are already cropped, set cropped: true)")
 
 

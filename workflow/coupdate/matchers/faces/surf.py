@@ -39,11 +39,16 @@ class SurfMatcher(FaceMatcher):
     def describe(self, face: np.ndarray) -> np.ndarray:
         # Equalised, or a dim face would have no keypoints.
         face = np.pad(cv2.equalizeHist(at_standard_size(face)), MARGIN, "edge")
-        points = surf.surf(face, nr_octaves=2, nr_scales=4, initial_step_size=2, max_points=self.keypoints)
+        points = surf.surf(
+            face, nr_octaves=2, nr_scales=4, initial_step_size=2, max_points=self.keypoints
+        )
         if len(points) < LEAST_KEYPOINTS:
             raise FailureToAcquire(f"fewer than {LEAST_KEYPOINTS} keypoints")
         features = np.zeros(len(points), KEYPOINT)
-        features["y"], features["x"], features["bright"] = *(points[:, :2].T - MARGIN), points[:, 4] > 0
+        features["y"], features["x"], features["bright"] = (
+            *(points[:, :2].T - MARGIN),
+            points[:, 4] > 0,
+        )
         features["descriptor"] = points[:, -VALUES:]
         return np.sort(features, order=["bright", "y", "x"])
 
@@ -62,7 +67,10 @@ class SurfMatcher(FaceMatcher):
 
 @fast_kernel
 def _scores(probes: Any, references: Any, reach: np.float32) -> np.ndarray:
-    (starts, ys, xs, descriptors), (other_starts, other_ys, other_xs, other_descriptors) = probes, references
+    (starts, ys, xs, descriptors), (other_starts, other_ys, other_xs, other_descriptors) = (
+        probes,
+        references,
+    )
     scores = np.empty((len(starts) - 1, len(other_starts) - 1), np.float32)
     most = np.diff(starts).max() + np.diff(other_starts).max()
     best, near = np.empty(most, np.float32), np.empty((most * most, 2), np.uint32)
@@ -90,7 +98,12 @@ def _scores(probes: Any, references: Any, reach: np.float32) -> np.ndarray:
 
 @fast_kernel
 def _near_pairs(
-    y: np.ndarray, x: np.ndarray, other_y: np.ndarray, other_x: np.ndarray, reach: np.float32, near: np.ndarray
+    y: np.ndarray,
+    x: np.ndarray,
+    other_y: np.ndarray,
+    other_x: np.ndarray,
+    reach: np.float32,
+    near: np.ndarray,
 ) -> int:
     """Fill `near` with the pairs within reach. Both faces' keypoints are sorted by row."""
     found = first = 0

@@ -62,7 +62,10 @@ def _codes(padded: np.ndarray, margin: int, whole: np.ndarray, part: np.ndarray)
     for y in range(len(codes)):
         centre, row = padded[y + margin, margin:], codes[y]
         for k in range(8):
-            upper, lower = padded[y + whole[k, 0], whole[k, 1] :], padded[y + whole[k, 0] + 1, whole[k, 1] :]
+            upper, lower = (
+                padded[y + whole[k, 0], whole[k, 1] :],
+                padded[y + whole[k, 0] + 1, whole[k, 1] :],
+            )
             down, right, bit = part[k, 0], part[k, 1], np.uint8(1 << k)
             for x in range(len(row)):
                 # Differences from the centre, so that a flat patch is an exact tie.

@@ -11,7 +11,16 @@ import numpy as np
 
 from coupdate.compiled import fast_kernel, inner_kernel, popcount
 from coupdate.matchers.minutiae.template import (
-    BANDS, CODE_SCALE, COS, MOST_MINUTIAE, SIDES, SIN, WEIGHT, Packed, X, Y,
+    BANDS,
+    CODE_SCALE,
+    COS,
+    MOST_MINUTIAE,
+    SIDES,
+    SIN,
+    WEIGHT,
+    Packed,
+    X,
+    Y,
 )
 
 f32 = np.float32
@@ -58,8 +67,15 @@ def _padded(count: int) -> int:
 
 
 @inner_kernel
-def _set_pair(pairs: np.ndarray, k: int, a: np.ndarray, i: int, b: np.ndarray, j: int, strength: f32) -> None:
-    pairs[FROM_X, k], pairs[FROM_Y, k], pairs[TO_X, k], pairs[TO_Y, k] = a[X, i], a[Y, i], b[X, j], b[Y, j]
+def _set_pair(
+    pairs: np.ndarray, k: int, a: np.ndarray, i: int, b: np.ndarray, j: int, strength: f32
+) -> None:
+    pairs[FROM_X, k], pairs[FROM_Y, k], pairs[TO_X, k], pairs[TO_Y, k] = (
+        a[X, i],
+        a[Y, i],
+        b[X, j],
+        b[Y, j],
+    )
     pairs[TURN_COS, k] = a[COS, i] * b[COS, j] + a[SIN, i] * b[SIN, j]
     pairs[TURN_SIN, k] = a[COS, i] * b[SIN, j] - a[SIN, i] * b[COS, j]
     pairs[STRENGTH, k] = strength
@@ -67,12 +83,26 @@ def _set_pair(pairs: np.ndarray, k: int, a: np.ndarray, i: int, b: np.ndarray, j
 
 @inner_kernel
 def _compare_codes(
-    a: np.ndarray, a_codes: np.ndarray, a_count: int, b: np.ndarray, b_codes: np.ndarray, b_count: int, likeness: np.ndarray, keys: np.ndarray
+    a: np.ndarray,
+    a_codes: np.ndarray,
+    a_count: int,
+    b: np.ndarray,
+    b_codes: np.ndarray,
+    b_count: int,
+    likeness: np.ndarray,
+    keys: np.ndarray,
 ) -> None:
     """The cosine of every two codes, and in `keys` the likest partner of each of a's minutiae."""
     keys[:] = 0
     for i in range(a_count):
-        code = a_codes[0, i], a_codes[1, i], a_codes[2, i], a_codes[3, i], a_codes[4, i], a_codes[5, i]
+        code = (
+            a_codes[0, i],
+            a_codes[1, i],
+            a_codes[2, i],
+            a_codes[3, i],
+            a_codes[4, i],
+            a_codes[5, i],
+        )
         scale, best = a[CODE_SCALE, i], np.int32(0)
         for j in range(_padded(b_count)):
             shared = np.uint64(0)
@@ -84,7 +114,9 @@ def _compare_codes(
 
 
 @inner_kernel
-def _propose(a: np.ndarray, a_count: int, b: np.ndarray, keys: np.ndarray, pairs: np.ndarray) -> int:
+def _propose(
+    a: np.ndarray, a_count: int, b: np.ndarray, keys: np.ndarray, pairs: np.ndarray
+) -> int:
     """The PROPOSALS likest of those pairs. Returns their number."""
     pairs[:, :PROPOSALS] = 0
     for i in range(a_count):
@@ -101,16 +133,28 @@ def _consolidate(pairs: np.ndarray, count: int, agreement: np.ndarray, support: 
     """Two rounds of relaxation find the seed. Pairs are then weighted by their agreement with it."""
     support[:] = 0
     for c in range(count):
-        from_x, from_y, to_x, to_y = pairs[FROM_X, c], pairs[FROM_Y, c], pairs[TO_X, c], pairs[TO_Y, c]
+        from_x, from_y, to_x, to_y = (
+            pairs[FROM_X, c],
+            pairs[FROM_Y, c],
+            pairs[TO_X, c],
+            pairs[TO_Y, c],
+        )
         cos, sin, total = pairs[TURN_COS, c], pairs[TURN_SIN, c], ZERO
         for d in range(PROPOSALS):
             ax, ay = pairs[FROM_X, d] - from_x, pairs[FROM_Y, d] - from_y
             bx, by = pairs[TO_X, d] - to_x, pairs[TO_Y, d] - to_y
-            mean_cos, mean_sin = (cos + pairs[TURN_COS, d]) / f32(2), (sin + pairs[TURN_SIN, d]) / f32(2)
-            off = (mean_cos * ax - mean_sin * ay - bx) ** 2 + (mean_sin * ax + mean_cos * ay - by) ** 2
+            mean_cos, mean_sin = (
+                (cos + pairs[TURN_COS, d]) / f32(2),
+                (sin + pairs[TURN_SIN, d]) / f32(2),
+            )
+            off = (mean_cos * ax - mean_sin * ay - bx) ** 2 + (
+                mean_sin * ax + mean_cos * ay - by
+            ) ** 2
             twist = (cos - pairs[TURN_COS, d]) ** 2 + (sin - pairs[TURN_SIN, d]) ** 2
             strain = off / (SLACK**2 + STRETCH**2 * (ax * ax + ay * ay)) + twist / TWIST**2
-            agreement[c, d] = max(ZERO, ONE - strain) * pairs[STRENGTH, d] * f32(bx * bx + by * by > 0)
+            agreement[c, d] = (
+                max(ZERO, ONE - strain) * pairs[STRENGTH, d] * f32(bx * bx + by * by > 0)
+            )
             total += agreement[c, d]
         support[c] = total * pairs[STRENGTH, c]
     seed, best = 0, -ONE
@@ -138,7 +182,12 @@ def _fit_motion(pairs: np.ndarray, count: int) -> tuple[f32, f32, f32, f32]:
     ax, ay, bx, by = ax / total, ay / total, bx / total, by / total
     cos, sin = cos * DIRECTION_LEVER**2, sin * DIRECTION_LEVER**2
     for k in range(count):
-        px, py, qx, qy = pairs[FROM_X, k] - ax, pairs[FROM_Y, k] - ay, pairs[TO_X, k] - bx, pairs[TO_Y, k] - by
+        px, py, qx, qy = (
+            pairs[FROM_X, k] - ax,
+            pairs[FROM_Y, k] - ay,
+            pairs[TO_X, k] - bx,
+            pairs[TO_Y, k] - by,
+        )
         cos += pairs[STRENGTH, k] * (px * qx + py * qy)
         sin += pairs[STRENGTH, k] * (px * qy - py * qx)
     length = np.sqrt(cos * cos + sin * sin + f32(1e-9))
@@ -147,7 +196,9 @@ def _fit_motion(pairs: np.ndarray, count: int) -> tuple[f32, f32, f32, f32]:
 
 
 @inner_kernel
-def _move(a: np.ndarray, a_count: int, motion: tuple, pairs: np.ndarray, count: int, moved: np.ndarray) -> None:
+def _move(
+    a: np.ndarray, a_count: int, motion: tuple, pairs: np.ndarray, count: int, moved: np.ndarray
+) -> None:
     """Move a's minutiae rigidly, then each by what its neighbours' pairs are still off.
 
     No minutia is bent by its own pair, or it would vouch for itself.
@@ -173,7 +224,15 @@ def _move(a: np.ndarray, a_count: int, motion: tuple, pairs: np.ndarray, count: 
 
 
 @inner_kernel
-def _meet(moved: np.ndarray, a_count: int, b: np.ndarray, b_count: int, radius: f32, keys: np.ndarray, claims: np.ndarray) -> None:
+def _meet(
+    moved: np.ndarray,
+    a_count: int,
+    b: np.ndarray,
+    b_count: int,
+    radius: f32,
+    keys: np.ndarray,
+    claims: np.ndarray,
+) -> None:
     """Leave in `keys` each moved minutia's nearest partner, or 0 if a nearer one claims it."""
     keys[:] = 0
     claims[:] = 0
@@ -191,7 +250,9 @@ def _meet(moved: np.ndarray, a_count: int, b: np.ndarray, b_count: int, radius: 
 
 
 @inner_kernel
-def _overlap(a: np.ndarray, a_count: int, motion: tuple, outline: np.ndarray, depth: np.ndarray) -> f32:
+def _overlap(
+    a: np.ndarray, a_count: int, motion: tuple, outline: np.ndarray, depth: np.ndarray
+) -> f32:
     """The weight of a's minutiae that the motion takes inside the other template's outline."""
     cos, sin, right, down = motion
     depth[:] = OUTLINE_MARGIN
@@ -224,7 +285,9 @@ def _score(first: Packed, p: int, second: Packed, r: int, scratch: tuple) -> f32
         for i in range(a_count):
             if _strength(keys[i]):
                 j = keys[i] & INDEX_MASK
-                _set_pair(pairs, count, a, i, b, j, _strength(keys[i]) * (BARE_EVIDENCE + likeness[i, j]))
+                _set_pair(
+                    pairs, count, a, i, b, j, _strength(keys[i]) * (BARE_EVIDENCE + likeness[i, j])
+                )
                 evidence += pairs[STRENGTH, count] * np.sqrt(a[WEIGHT, i] * b[WEIGHT, j])
                 count += 1
     cos, sin, right, down = motion

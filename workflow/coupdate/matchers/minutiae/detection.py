@@ -19,14 +19,18 @@ TWIN_PERIODS, TWIN_COSINE = 1.2, -0.5
 def find_minutiae(skeleton: np.ndarray, orientation: np.ndarray, quality: np.ndarray) -> np.ndarray:
     """Rows of x, y, direction and quality. A direction points into the ridge, or into the fork."""
     neighbours = cv2.boxFilter(skeleton, -1, (3, 3), normalize=False) * skeleton
-    rows, columns = np.divmod(np.flatnonzero((neighbours == 2) | (neighbours > 3)), skeleton.shape[1])
+    rows, columns = np.divmod(
+        np.flatnonzero((neighbours == 2) | (neighbours > 3)), skeleton.shape[1]
+    )
     traced = _trace_all(skeleton, rows, columns)
     y, x, heading, is_ending = traced[traced[:, 3] >= 0].T
     block = (y // BLOCK).astype(int), (x // BLOCK).astype(int)
     # The flow gives the more exact line; the trace only tells which way along it.
     direction = orientation[block] + np.pi * (np.cos(orientation[block] - heading) < 0)
     back = ENDING_OVERSHOOT * is_ending
-    return np.column_stack([x - back * np.cos(direction), y - back * np.sin(direction), direction, quality[block]])
+    return np.column_stack(
+        [x - back * np.cos(direction), y - back * np.sin(direction), direction, quality[block]]
+    )
 
 
 @kernel
@@ -35,8 +39,13 @@ def _branches(skeleton: np.ndarray, y: int, x: int, starts: np.ndarray) -> int:
     count = 0
     for k in range(8):
         before, after = (k + 7) % 8, (k + 1) % 8
-        if skeleton[y + RING[k, 0], x + RING[k, 1]] > skeleton[y + RING[before, 0], x + RING[before, 1]]:
-            starts[count] = after if k % 2 and skeleton[y + RING[after, 0], x + RING[after, 1]] else k
+        if (
+            skeleton[y + RING[k, 0], x + RING[k, 1]]
+            > skeleton[y + RING[before, 0], x + RING[before, 1]]
+        ):
+            starts[count] = (
+                after if k % 2 and skeleton[y + RING[after, 0], x + RING[after, 1]] else k
+            )
             count += 1
     return count
 
@@ -93,7 +102,11 @@ def _single(minutiae: np.ndarray, reach: np.ndarray) -> np.ndarray:
         twin, nearest = -1, reach[i] ** 2
         for j in range(i + 1, len(minutiae) if single[i] else 0):
             gap = (minutiae[i, 0] - minutiae[j, 0]) ** 2 + (minutiae[i, 1] - minutiae[j, 1]) ** 2
-            if gap < nearest and single[j] and np.cos(minutiae[i, 2] - minutiae[j, 2]) < TWIN_COSINE:
+            if (
+                gap < nearest
+                and single[j]
+                and np.cos(minutiae[i, 2] - minutiae[j, 2]) < TWIN_COSINE
+            ):
                 twin, nearest = j, gap
         if twin >= 0:
             single[i] = single[twin] = False

@@ -31,7 +31,9 @@ def _filters() -> np.ndarray:
     return filters.reshape(DIRECTIONS, PERIOD_STEPS, -1).astype(np.float32)
 
 
-def enhance(ridges: np.ndarray, orientation: np.ndarray, period: np.ndarray, mask: np.ndarray) -> np.ndarray:
+def enhance(
+    ridges: np.ndarray, orientation: np.ndarray, period: np.ndarray, mask: np.ndarray
+) -> np.ndarray:
     direction = np.rint(orientation * (DIRECTIONS / np.pi)).astype(np.int32) % DIRECTIONS
     step = np.rint((period - PERIODS[0]) * (PERIOD_STEPS - 1) / np.ptp(PERIODS)).astype(np.int32)
     padded = np.pad(ridges, ((REACH, REACH), (REACH, WIDTH - REACH)))
@@ -40,7 +42,11 @@ def enhance(ridges: np.ndarray, orientation: np.ndarray, period: np.ndarray, mas
 
 @fast_kernel
 def _convolve(
-    padded: np.ndarray, filters: np.ndarray, direction: np.ndarray, step: np.ndarray, mask: np.ndarray
+    padded: np.ndarray,
+    filters: np.ndarray,
+    direction: np.ndarray,
+    step: np.ndarray,
+    mask: np.ndarray,
 ) -> np.ndarray:
     height, width = mask.shape[0] * BLOCK, mask.shape[1] * BLOCK
     enhanced = np.zeros((height, width), np.float32)

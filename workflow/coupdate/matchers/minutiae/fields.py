@@ -114,16 +114,25 @@ def _rhythm(ridges: np.ndarray, orientation: np.ndarray, period: np.ndarray) -> 
     y, x = (np.indices(period.shape, np.float32) + 0.5) * BLOCK
     across_x, across_y = -np.sin(orientation) * period / 2, np.cos(orientation) * period / 2
     one, other = (
-        cv2.remap(ridges, x + side * across_x, y + side * across_y, cv2.INTER_LINEAR) for side in (-1, 1)
+        cv2.remap(ridges, x + side * across_x, y + side * across_y, cv2.INTER_LINEAR)
+        for side in (-1, 1)
     )
     return _smooth(2 * one * other, COARSE_FLOW) / (_smooth(one**2 + other**2, COARSE_FLOW) + 0.1)
 
 
-def check_is_print(ridges: np.ndarray, tensor: np.ndarray, orientation: np.ndarray, period: np.ndarray, mask: np.ndarray) -> None:
+def check_is_print(
+    ridges: np.ndarray,
+    tensor: np.ndarray,
+    orientation: np.ndarray,
+    period: np.ndarray,
+    mask: np.ndarray,
+) -> None:
     steady = _agreement(_smooth(tensor, COARSE_FLOW + 1)) > STEADY_COHERENCE
     # In a poor print the period may be well off, so a few are tried.
     rhythms = (_rhythm(ridges, orientation, period * gain) for gain in (1.1, 0.85))
-    if all(np.count_nonzero(mask & steady & (r > LEAST_RHYTHM)) < LEAST_RIDGED_BLOCKS for r in rhythms):
+    if all(
+        np.count_nonzero(mask & steady & (r > LEAST_RHYTHM)) < LEAST_RIDGED_BLOCKS for r in rhythms
+    ):
         raise FailureToAcquire("no fingerprint ridges at this dpi")
 
 

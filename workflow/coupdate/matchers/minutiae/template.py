@@ -71,7 +71,9 @@ def pack_templates(templates: list[np.ndarray]) -> Packed:
 
 
 @kernel
-def _lay_out(rows: np.ndarray, row_codes: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _lay_out(
+    rows: np.ndarray, row_codes: np.ndarray, counts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     values = np.zeros((len(counts), rows.shape[1], MOST_MINUTIAE), np.float32)
     codes = np.zeros((len(counts), BANDS, MOST_MINUTIAE), np.uint64)
     outlines = np.zeros((len(counts), len(SIDES)), np.float32)

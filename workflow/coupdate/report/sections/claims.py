@@ -13,7 +13,13 @@ PAPERS = {"Template update": template_update.CLAIMS, "Classifier update": classi
 
 def judge_claims(results: Results) -> pd.DataFrame:
     rows = [
-        (paper, claim.text, system, (finding := claim.test(results, system)).verdict, finding.evidence)
+        (
+            paper,
+            claim.text,
+            system,
+            (finding := claim.test(results, system)).verdict,
+            finding.evidence,
+        )
         for paper, claims in PAPERS.items()
         for claim in claims
         for system in results.systems
@@ -28,8 +34,16 @@ def blocks(results: Results) -> Iterator[Block]:
         yield Heading(paper)
         yield Table(
             f"claims_{name}",
-            rows.pivot_table("verdict", "claim", "system", aggfunc="first", sort=False).add_prefix("in ").reset_index(),
+            rows.pivot_table("verdict", "claim", "system", aggfunc="first", sort=False)
+            .add_prefix("in ")
+            .reset_index(),
             labels("claim") | {f"in {system}": (system, str) for system in results.systems},
             "A comparison holds only if its 95% interval over subjects excludes zero.",
         )
-        yield Table(f"evidence_{name}", rows, labels("claim", "system", "verdict", "evidence"), "The figures behind each verdict", folded=True)
+        yield Table(
+            f"evidence_{name}",
+            rows,
+            labels("claim", "system", "verdict", "evidence"),
+            "The figures behind each verdict",
+            folded=True,
+        )

@@ -9,7 +9,9 @@ from coupdate.report.results import Results
 
 def blocks(results: Results) -> Iterator[Block]:
     if results.config["synthetic"]:
-        yield Text("All images in this study are synthetic. Its figures show the method, not real faces or fingers.")
+        yield Text(
+            "All images in this study are synthetic. Its figures show the method, not real faces or fingers."
+        )
     views = results.rows("matchers")
     yield Table(
         "views",
@@ -40,7 +42,9 @@ def blocks(results: Results) -> Iterator[Block]:
     samples = results.rows("samples")
     if len(samples) and len(unused := samples[samples["status"] != "ok"]):
         columns = labels("view", "sample", "status", "reason")
-        yield Table("unused_samples", unused, columns, f"Samples that were not scored: {len(unused)}", True)
+        yield Table(
+            "unused_samples", unused, columns, f"Samples that were not scored: {len(unused)}", True
+        )
     if len(left_out := results.rows("left_out", fraction=results.top_fraction)):
         caption = f"Subjects that were not simulated: {len(left_out)}"
         yield Table("left_out", left_out, labels("system", "subject", "reason"), caption, True)

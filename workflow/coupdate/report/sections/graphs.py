@@ -5,7 +5,17 @@ from functools import partial
 
 import pandas as pd
 
-from coupdate.report.blocks import Block, Heading, Picture, Table, labels, not_built, number, percent, share
+from coupdate.report.blocks import (
+    Block,
+    Heading,
+    Picture,
+    Table,
+    labels,
+    not_built,
+    number,
+    percent,
+    share,
+)
 from coupdate.report.networks import Example, draw_clusters, draw_degrees, draw_virtual_paths
 from coupdate.report.results import Results
 
@@ -40,9 +50,16 @@ def blocks(results: Results) -> Iterator[Block]:
     )
     yield Table(
         "first_template_summary",
-        results.rows("first_template").groupby(["system", "view", "policy"], sort=False).mean(numeric_only=True).reset_index(),
+        results.rows("first_template")
+        .groupby(["system", "view", "policy"], sort=False)
+        .mean(numeric_only=True)
+        .reset_index(),
         labels("system", "view", "policy")
-        | {"best_frr": ("Best first template", percent), "mean_frr": ("Average", percent), "worst_frr": ("Worst", percent)},
+        | {
+            "best_frr": ("Best first template", percent),
+            "mean_frr": ("Average", percent),
+            "worst_frr": ("Worst", percent),
+        },
         "The final FRR by first template. The wider the gap between best and worst, the more enrolment matters",
         folded=True,
     )
@@ -50,7 +67,8 @@ def blocks(results: Results) -> Iterator[Block]:
         yield Table(
             "independence",
             independence,
-            labels("system") | {"correlation": ("Correlation", number), "p_value": ("p-value", number)},
+            labels("system")
+            | {"correlation": ("Correlation", number), "p_value": ("p-value", number)},
             "Co-update assumes that a poor sample in one view says nothing of the other. This is the "
             "rank correlation, within subjects, of how typical the two samples of a capture are; a "
             "p-value under 0.05 speaks against the assumption.",
@@ -76,7 +94,13 @@ def _examples(results: Results, system: str) -> Iterator[Block]:
             f"{row.subject} ({row.kind})",
             results.rows("graph_nodes", system=system, subject=row.subject),
             results.rows("example_edges", system=system, subject=row.subject),
-            results.rows("admissions", system=system, subject=row.subject, policy="co", fraction=results.top_fraction),
+            results.rows(
+                "admissions",
+                system=system,
+                subject=row.subject,
+                policy="co",
+                fraction=results.top_fraction,
+            ),
             results.about["images"] if results.config["report"]["thumbnails"] else {},
         )
         for row in results.rows("example_subjects", system=system).itertuples()

@@ -6,7 +6,18 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from coupdate.report.blocks import Block, Heading, whole, Picture, Table, labels, not_built, number, percent, share
+from coupdate.report.blocks import (
+    Block,
+    Heading,
+    Picture,
+    Table,
+    labels,
+    not_built,
+    number,
+    percent,
+    share,
+    whole,
+)
 from coupdate.report.plotting import ORANGE, SKY, as_percent, curve, finish, panels, policy_colour
 from coupdate.report.results import Results, select
 from coupdate.report.sections.simulations import SUBMITTED
@@ -27,14 +38,19 @@ def blocks(results: Results) -> Iterator[Block]:
             _answers(design),
             labels("system", "policy", "view")
             | {"limit_frr": ("FRR in the limit", percent)}
-            | {share(target): (f"To reach {share(target)}", str) for target in design["target_frr"].unique()},
+            | {
+                share(target): (f"To reach {share(target)}", str)
+                for target in design["target_frr"].unique()
+            },
             "By the refined models, for the mean over subjects, with attempts drawn with replacement.",
         )
 
 
 def _answers(design: pd.DataFrame) -> pd.DataFrame:
     cells = [
-        f"{row.attempts:,.0f} attempts, gallery {row.gallery_size:.1f}" if row.answer == "reached" else row.answer
+        f"{row.attempts:,.0f} attempts, gallery {row.gallery_size:.1f}"
+        if row.answer == "reached"
+        else row.answer
         for row in design.itertuples()
     ]
     worded = design.assign(cell=cells, target=design["target_frr"].map(share))
@@ -76,7 +92,9 @@ def _errors(errors: pd.DataFrame, top: float) -> Iterator[Block]:
 
 
 def _figures(results: Results, system: str) -> Iterator[Block]:
-    simulated, predicted = (results.rows(name, system=system) for name in ("update_curves", "model_curves"))
+    simulated, predicted = (
+        results.rows(name, system=system) for name in ("update_curves", "model_curves")
+    )
     top = results.top_fraction
     yield Heading(system)
     yield Picture(
@@ -97,15 +115,32 @@ def _figures(results: Results, system: str) -> Iterator[Block]:
 def _draw_intrusion(simulated: pd.DataFrame, predicted: pd.DataFrame) -> Figure:
     """Genuine and impostor members have rows of their own, or the impostors would not show."""
     views, fractions = predicted["view"].unique(), predicted["fraction"].unique()
-    simulated = simulated.assign(genuine_size=simulated["gallery_size"] - simulated["impostors_in_gallery"])
+    simulated = simulated.assign(
+        genuine_size=simulated["gallery_size"] - simulated["impostors_in_gallery"]
+    )
     figure, axes = panels(2, len(fractions), height=1.8, sharex=True, sharey="row")
     for column, fraction in zip(axes.T, fractions, strict=True):
         column[0].set_title(f"{share(fraction)} of the data")
         for ax, measure in zip(column, ("genuine_size", "impostors_in_gallery"), strict=True):
             for view, colour in zip(views, (SKY, ORANGE), strict=False):
-                curve(ax, select(simulated, view=view, fraction=fraction), measure, f"{view}, simulated", color=colour, linewidth=2)
+                curve(
+                    ax,
+                    select(simulated, view=view, fraction=fraction),
+                    measure,
+                    f"{view}, simulated",
+                    color=colour,
+                    linewidth=2,
+                )
                 for model, rows in select(predicted, view=view, fraction=fraction).groupby("model"):
-                    curve(ax, rows, measure, f"{model} model", color="black", linestyle=LINES[model], linewidth=0.8)
+                    curve(
+                        ax,
+                        rows,
+                        measure,
+                        f"{model} model",
+                        color="black",
+                        linestyle=LINES[model],
+                        linewidth=0.8,
+                    )
     axes[0, 0].set_ylabel("Genuine in gallery")
     axes[1, 0].set_ylabel("Impostors in gallery")
     return finish(figure, SUBMITTED, list(axes[:, 0]))

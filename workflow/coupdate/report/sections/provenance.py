@@ -11,5 +11,7 @@ from coupdate.report.results import Results
 def blocks(results: Results) -> Iterator[Block]:
     versions = ", ".join(f"{name} {version}" for name, version in results.about["versions"].items())
     yield Text(f"Seed {results.config['seed']}. Made with {versions}.")
-    config = yaml.safe_dump(results.config, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    config = yaml.safe_dump(
+        results.config, sort_keys=False, default_flow_style=None, allow_unicode=True
+    )
     yield Listing("The config, with every default filled in", config)

@@ -8,7 +8,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from coupdate.report.blocks import (
-    Block, Heading, Picture, Table, Text, labels, not_built, number, percent, share,
+    Block,
+    Heading,
+    Picture,
+    Table,
+    Text,
+    labels,
+    not_built,
+    number,
+    percent,
+    share,
 )
 from coupdate.report.plotting import as_percent, curve, finish, panels, policy_colour
 from coupdate.report.results import Results, select
@@ -51,7 +60,9 @@ def blocks(results: Results) -> Iterator[Block]:
                 "frr_held_out": ("Held-out FRR", percent),
                 "far": ("FAR", percent),
             }
-            | ({"reviewed": ("Reviewed", number)} if results.config["simulation"]["review"] else {}),
+            | (
+                {"reviewed": ("Reviewed", number)} if results.config["simulation"]["review"] else {}
+            ),
             f"{system} after the last round, at every fraction",
             folded=True,
         )

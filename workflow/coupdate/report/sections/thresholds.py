@@ -15,7 +15,9 @@ from coupdate.report.results import Results
 def blocks(results: Results) -> Iterator[Block]:
     table = results.rows("thresholds")
     if table.empty:
-        yield Text("Not built. Per-subject thresholds need scores that name their subjects.", "notice")
+        yield Text(
+            "Not built. Per-subject thresholds need scores that name their subjects.", "notice"
+        )
         return
     yield Picture(
         "thresholds",

@@ -1,0 +1,1 @@
+"""Should updating be turned on, and with what settings?"""
