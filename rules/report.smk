@@ -35,7 +35,9 @@ rule write_report:
         changes=reporting.changes,
     output:
         page=report(reporting.output, category="Report"),
-        figures=report(directory(f"{RUN.layout.folder}/figures"), patterns=["{name}.png"], category="Figures"),
+        figures=report(
+            directory(f"{RUN.layout.folder}/figures"), patterns=["{name}.png"], category="Figures"
+        ),
         claims=f"{RUN.layout.folder}/tables/claims.csv",
     log:
         reporting.log,

@@ -79,6 +79,6 @@ def known_truth(name, seed, subjects=40, samples=24):
     if name == "no identity":
         points = rng.standard_normal((len(owner), 8))
         return population_of(-cdist(points, points)[None], subjects)
-    # "probe quality": a score depends on the probe and the account, never on which template it meets.
+    # "probe quality": a score depends on the probe and the account, never on the template.
     scores = rng.standard_normal((subjects, len(owner)))[owner] + 3 * (owner[:, None] == owner)
     return population_of(scores[None], subjects)

@@ -90,7 +90,10 @@ def test_faces_are_found_and_follow_a_rotation(data):
     assert (
         np.mean([isinstance(f, np.ndarray) for f in make_matcher("uclbp").extract(photos)]) >= 0.98
     )
-    turn, errors = cv2.getRotationMatrix2D((90, 100), 10, 2.0) + [[0, 0, 200], [0, 0, 150]], []
+    turn, errors = (
+        cv2.getRotationMatrix2D((90, 100), 10, 2.0) + np.array([[0, 0, 200], [0, 0, 150]]),
+        [],
+    )
     for photo in photos[::5]:
         expected = np.c_[np.reshape(alignment.find_eyes(photo), (2, 2)), [1, 1]] @ turn.T
         found = alignment.find_eyes(cv2.warpAffine(photo, turn, (640, 480), borderValue=90))

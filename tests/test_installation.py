@@ -52,10 +52,10 @@ def test_a_git_url_installs_the_workflow(workspace):
 def test_as_a_module_of_another_workflow(workspace):
     workspace.images()
     (workspace.path / "Snakefile").write_text(
-        "import coupdate\n"
-        "module biometrics:\n    snakefile: str(coupdate.SNAKEFILE)\n    config: config['study']\n"
-        "use rule * from biometrics as biometrics_*\n"
-        "rule mine:\n    input: 'results/study/tables/matchers.csv'\n    output: 'mine.csv'\n    shell: 'cp {input} {output}'\n"
+        "import coupdate\nmodule biometrics:\n    snakefile: str(coupdate.SNAKEFILE)\n    config:"
+        " config['study']\nuse rule * from biometrics as biometrics_*\nrule mine:\n    input:"
+        " 'results/study/tables/matchers.csv'\n    output: 'mine.csv'\n    shell: 'cp {input}"
+        " {output}'\n"
     )
     workspace.home = workspace.path
     config = {"study": QUICK | {"name": "study", "views": {"a": FACE}}}

@@ -243,7 +243,9 @@ def can_mount():
 def test_after_a_full_disk_the_same_command_resumes(workspace, expected):
     script = """
         mkdir results; mount -t tmpfs -o size=100k none results
-        for size in 700k 1400k 2000k 100m; do "$@" && exit 1; mount -o remount,size=$size results; done
+        for size in 700k 1400k 2000k 100m; do
+            "$@" && exit 1; mount -o remount,size=$size results
+        done
         "$@" && cp -a results kept
     """
     outcome = workspace.call(

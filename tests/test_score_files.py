@@ -49,9 +49,11 @@ SAVED_AS = {
     "semicolons": lambda text: text.replace(",", ";"),
     "bom and crlf": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "tabs": lambda text: text.replace(",", "\t"),
-    "case and spaces": lambda text: text.replace(
-        "probe,reference,score", " Probe,GALLERY,Score "
-    ).replace(",", " , "),
+    "case and spaces": (
+        lambda text: text.replace("probe,reference,score", " Probe,GALLERY,Score ").replace(
+            ",", " , "
+        )
+    ),
     "empty rows": lambda text: text.replace(
         "\n", "\n\n  \n" + "," * text.splitlines()[1].count(",") + "\n"
     ),

@@ -9,16 +9,23 @@ from typing import Any
 import numba
 from numba.extending import intrinsic
 
-kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+def _compiler(**options: Any) -> Any:
+    return numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+
+
+kernel = _compiler()
 
 # May reorder sums, so it is for finite values only.
-fast_kernel = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+fast_kernel = _compiler(fastmath=True)
 
-# For a kernel that allocates nothing. Counting references to its arrays would cost more than it does.
-inner_kernel = numba.njit(cache=True, error_model="numpy", fastmath=True, _nrt=False)
+# For a small kernel that allocates nothing, and need not count references to its arrays.
+inner_kernel = _compiler(fastmath=True, _nrt=False)
 
 
-@intrinsic
-def popcount(typing_context: Any, word: Any) -> Any:
+def _popcount(typing_context: Any, word: Any) -> Any:
     """The number of set bits, as one processor instruction."""
     return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+popcount: Any = intrinsic(_popcount)

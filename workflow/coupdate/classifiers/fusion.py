@@ -13,6 +13,9 @@ from coupdate.classifiers.trials import Labelled
 KNOT = 2
 """In impostor standard deviations. Each input gets a second slope from here on, since one matcher's
 tail can say far more than another's."""
+GREATEST_ODDS = 500
+"""Impostors outweigh genuine scores by at most this. It keeps the boundary near the low FAR at
+which the fusion is judged, however many subjects there are."""
 HARDEST, THINNED = 1500, 1000
 NEWTON_STEPS = 25
 
@@ -76,7 +79,6 @@ class Standardiser:
 
 
 def svm_fusion(inputs: np.ndarray, training: Training) -> Fuse:
-    """Its classes are not balanced: their sizes put the boundary at a low FAR, where it is used."""
     standardised = Standardiser.of(inputs, training)
 
     def features(inputs: np.ndarray) -> np.ndarray:
@@ -84,8 +86,10 @@ def svm_fusion(inputs: np.ndarray, training: Training) -> Fuse:
         return np.vstack([z, (z - KNOT).clip(min=0)])
 
     rows, signs = np.ascontiguousarray(features(inputs).T), np.where(training.genuine, 1.0, -1.0)
-    w, _ = solve_hinge(rows, np.zeros(len(rows), int), signs, training.weight, rows.shape[1])
-    bias = best_bias(rows @ w, signs, training.weight)
+    odds = training.weight[~training.genuine].sum() / training.genuine.sum()
+    costs = training.weight * np.where(training.genuine, 1, min(1, GREATEST_ODDS / odds))
+    w, _ = solve_hinge(rows, np.zeros(len(rows), int), signs, costs, rows.shape[1])
+    bias = best_bias(rows @ w, signs, costs)
     return lambda inputs: w @ features(inputs) + bias
 
 

@@ -104,7 +104,7 @@ class ScoreSVM:
 
     @property
     def genuine_threshold_(self) -> float:
-        """The decision value of the worst negative point taken for a positive; else the margin, 1."""
+        """The decision value of the worst misclassified negative; with none, the margin, 1."""
         return self._worst_error(self._problem[0], 1)
 
     @property

@@ -19,10 +19,16 @@ LEAST_SUBJECTS = 6
 MAX_TRIALS = 100_000_000
 
 SPLITS = {
-    True: "Each subject's first two samples are its gallery. Labels are used only for scores within "
-    "the gallery, as at enrolment. Only probes against the gallery are tested, each in one fold.",
-    False: "There are no genuine scores within the gallery. So each fold learns from the labelled scores "
-    "among the other folds' subjects, and tests its own subjects' probes against the whole gallery.",
+    True: (
+        "Each subject's first two samples are its gallery. Labels are used only for scores within"
+        " the gallery, as at enrolment. Only probes against the gallery are tested, each in one"
+        " fold."
+    ),
+    False: (
+        "There are no genuine scores within the gallery. So each fold learns from the labelled"
+        " scores among the other folds' subjects, and tests its own subjects' probes against the"
+        " whole gallery."
+    ),
 }
 
 
@@ -63,7 +69,7 @@ class Trials:
 class Fold:
     trials: Trials
     rank: np.ndarray
-    """When each subject enrols. Subjects whose labels this fold may not use come after `enrolled`."""
+    """When each subject enrols. Those whose labels this fold may not use come last."""
     initial: int
     enrolled: int
     probe_rows: np.ndarray
@@ -112,13 +118,15 @@ def load_trials(stores: Sequence[Store], chimeric: bool, seed: int) -> Trials:
     probes = [p[:, ~np.isin(p[0], g[0])] for (_, p), g in zip(subjects, galleries, strict=True)]
     if sum(p.size > 0 for p in probes) < LEAST_SUBJECTS:
         raise Unsupported(
-            f"Classifier update needs {LEAST_SUBJECTS} subjects with a gallery sample and a probe in both views."
+            f"Classifier update needs {LEAST_SUBJECTS} subjects with a gallery sample and a probe"
+            " in both views."
         )
     gallery = np.hstack(galleries)
     rows = np.hstack(probes + galleries * enrols)
     if gallery.shape[1] * rows.shape[1] > MAX_TRIALS:
         raise Unsupported(
-            f"Classifier update takes at most {MAX_TRIALS:,} scores a view. Set samples_per_subject."
+            f"Classifier update takes at most {MAX_TRIALS:,} scores a view. Set"
+            " samples_per_subject."
         )
 
     scores = np.full((2, rows.shape[1], gallery.shape[1]), np.nan, np.float32)

@@ -30,8 +30,9 @@ def read_config(path: str | Path) -> dict[str, Any]:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise InputError(
-            f"{path}{f', line {mark.line + 1}' if mark else ''}: {getattr(error, 'problem', error)}. "
-            "Indent with spaces, put patterns in quotes, and save the file as UTF-8."
+            f"{path}{f', line {mark.line + 1}' if mark else ''}:"
+            f" {getattr(error, 'problem', error)}. Indent with spaces, put patterns in quotes, and"
+            " save the file as UTF-8."
         ) from None
     if not isinstance(config, dict):
         raise InputError(f"{path} must hold 'key: value' entries, at least 'name' and 'views'.")

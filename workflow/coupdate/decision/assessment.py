@@ -29,7 +29,7 @@ class Assessment:
     gallery_size: float
 
     def frr(self, drawn: np.ndarray) -> np.ndarray:
-        """At the FAR asked for, for each row of counts of subjects. The threshold is set anew each time."""
+        """At the FAR asked for, with the threshold set anew for each row of subjects' counts."""
         far, frr = np.moveaxis(drawn @ self.curves / drawn.sum(axis=1)[:, None], 1, 2)
         return np.array(
             [
@@ -84,7 +84,7 @@ def assess(option: Option, records: list[Record], far: float) -> Assessment:
 
 
 def timeline(records: list[Record], thresholds: np.ndarray) -> Iterator[dict[str, float]]:
-    """FAR and FRR at frozen thresholds, and the subjects' mean EER, in each period of the stream."""
+    """FAR and FRR at frozen thresholds, and the subjects' mean EER, in each period."""
     for period in range(PERIODS):
         far, frr, eer = [], [], []
         for record in records:

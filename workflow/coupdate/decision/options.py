@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from coupdate.config.decision import Decision
-from coupdate.config.simulation import Threshold
+from coupdate.config.simulation import Scope, Threshold
 from coupdate.update.experiment import applicable
 from coupdate.update.simulator import Policy
 from coupdate.update.streams import Streams
@@ -61,7 +61,8 @@ def alternatives(views: int, templates: int) -> list[Option]:
 def uncapped(settings: Decision, views: int) -> list[Option]:
     """From strict to lax, so that of two equally good options the safer comes first."""
     names = applicable(settings.policies, views)
-    grid = product(sorted(settings.update_far), ("global", "subject"), (True, False), names)
+    scopes: list[Scope] = ["global", "subject"]
+    grid = product(sorted(settings.update_far), scopes, (True, False), names)
     return [
         Option(name, Policy(name, anchored=anchored), Threshold(scope=scope, far=far))
         for far, scope, anchored, name in grid

@@ -7,7 +7,7 @@ from coupdate.decision.cohort import Cohort
 from coupdate.decision.options import Option, capped, uncapped
 
 SAFETY = 0.5
-"""The search keeps to this share of the limit on contamination, as its best result is a lucky one."""
+"""The search keeps to this share of the limit on contamination: its best result is a lucky one."""
 CAP_MAY_COST = 0.002
 """In FRR. A bounded gallery is worth that much."""
 

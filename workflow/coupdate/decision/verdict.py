@@ -108,8 +108,8 @@ def decide(
         "decision_timeline": pd.concat(
             table.assign(option=name) for name, table in periods.items()
         ),
-        "decision_subjects": pd.DataFrame(subjects).sort_values(
-            "change", ascending=False, kind="stable"
+        "decision_subjects": (
+            pd.DataFrame(subjects).sort_values("change", ascending=False, kind="stable")
         ),
     }
     return Answer(entry, tables)
@@ -123,7 +123,8 @@ def _check_enough(population: Population, settings: Decision) -> None:
         )
     if (comparisons := subjects * len(population.panel) // 4) * settings.far < 3:
         raise Unsupported(
-            f"About {comparisons:,} impostor attempts are too few for a FAR of {settings.far:g}. Raise decision.far."
+            f"About {comparisons:,} impostor attempts are too few for a FAR of {settings.far:g}."
+            " Raise decision.far."
         )
     if not applicable(settings.policies, len(population.views)):
         raise Unsupported("All of decision.policies need two views. Add self.")

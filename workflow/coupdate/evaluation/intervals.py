@@ -21,7 +21,7 @@ def resampled_subjects(subjects: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def interval(replicates: np.ndarray | list[float], subjects: int) -> tuple[float, float]:
-    """A 95% interval. Plain percentiles are too narrow for few subjects, so Student's t widens them."""
+    """95%. Plain percentiles are too narrow for few subjects, so Student's t widens them."""
     values = np.asarray(replicates, float)
     if np.isnan(values).all():
         return np.nan, np.nan

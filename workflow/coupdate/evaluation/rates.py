@@ -1,4 +1,4 @@
-"""Error rates of genuine and impostor scores. A score is accepted when it is above the threshold."""
+"""Error rates of genuine and impostor scores. A score above the threshold is accepted."""
 
 import warnings
 from bisect import bisect_left

@@ -40,9 +40,9 @@ def evaluate(store: Store, seed: int) -> dict[str, pd.DataFrame]:
     row = {
         "genuine": len(ordered),
         "impostor": impostor_count,
-        "failed_samples": (status == "failed").sum()
-        if store.about.has_subjects
-        else failed_comparisons,
+        "failed_samples": (
+            (status == "failed").sum() if store.about.has_subjects else failed_comparisons
+        ),
         **figures,
         "roc_error_area": rates.roc_error_area,
         "subjects": len(store.subjects) if store.about.has_subjects else np.nan,
@@ -63,7 +63,11 @@ def evaluate(store: Store, seed: int) -> dict[str, pd.DataFrame]:
 
 def _first_pass(store: Store) -> tuple[Pairs, int, int]:
     """The genuine pairs, and how many impostor scores and failed comparisons there are."""
-    genuine, impostors, failures = [Pairs(*np.empty((2, 0), np.int32), np.empty(0, "f4"))], 0, 0
+    genuine, impostors, failures = (
+        [Pairs(np.empty(0, "i4"), np.empty(0, "i4"), np.empty(0, "f4"))],
+        0,
+        0,
+    )
     for block in store.blocks():
         same, failed = store.is_genuine(block), np.isnan(block.score)
         genuine.append(block.where(same))
@@ -99,7 +103,7 @@ def _intervals(
 ) -> dict[str, Any]:
     rng = generator(seed, "bootstrap")
     replicates = [_figures(r, rates) for r in replicated_rates(*excerpts, store.subject_of, rng)]
-    columns = {}
+    columns: dict[str, float] = {}
     for name in _figures(rates, rates):
         low, high = interval(
             [each[name] for each in replicates if store.about.has_subjects], len(store.subjects)

@@ -53,8 +53,8 @@ def _bits(sets: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _shared(one: np.ndarray, i: int, other: np.ndarray, j: int) -> int:
-    total = 0
+def _shared(one: np.ndarray, i: int, other: np.ndarray, j: int) -> np.int64:
+    total = np.int64(0)
     for word in range(one.shape[1]):
         total += np.int64(popcount(one[i, word] & other[j, word]))
     return total

@@ -26,13 +26,13 @@ class Forecast(NamedTuple):
     chances: np.ndarray
     """[round, state]."""
     filled: np.ndarray
-    """The chance that a sample has been admitted: [round, state] under co, [round, sample] under self."""
+    """A sample's chance to have been admitted: [round, state] for co, [round, sample] for self."""
     covered: np.ndarray | None = None
     """Under self-update, [state, sample]: which samples can be admitted."""
 
 
 def enrolments(usable: np.ndarray, templates: int) -> np.ndarray:
-    """[case, template]: all the possible enrolments or, where there are too many, an even spread."""
+    """[case, template]: all possible enrolments or, where they are too many, a fixed selection."""
     samples = np.flatnonzero(usable)
     if templates == 1 or comb(len(samples), templates) <= MOST_ENROLMENTS:
         return np.array(list(combinations(samples, templates)))

@@ -29,7 +29,10 @@ def describe_study(study: Study, scripts: Path) -> Iterator[str]:
         for analysis, reason in needs(study, name, surveys).items():
             reasons[reason].append(analysis)
         labelled = all(surveys[view].has_subjects for view in system.views)
-        yield f"  possible: {', '.join(['matchers', *['thresholds'] * labelled, *reasons.pop(None, [])])}"
+        yield (
+            "  possible:"
+            f" {', '.join(['matchers', *['thresholds'] * labelled, *reasons.pop(None, [])])}"
+        )
         for reason, analyses in reasons.items():
             line = f"not possible: {', '.join(analyses)}. {reason}"
             yield fill(line, 100, initial_indent="  ", subsequent_indent="    ")

@@ -8,14 +8,18 @@ from coupdate.config.study import Study
 
 TABLES = {
     "matchers": {
-        "matchers": "view genuine impostor failed_samples eer zero_far frr_at_far_1e-3 frr_at_far_1e-4",
+        "matchers": (
+            "view genuine impostor failed_samples eer zero_far frr_at_far_1e-3 frr_at_far_1e-4"
+        ),
         "det": "view far frr",
         "samples": "view sample subject",
     },
     "thresholds": {"thresholds": "view fraction repeat subject threshold"},
     "simulations": {
-        "update_curves": "system policy view fraction submitted gallery_size impostors_in_gallery "
-        "frr far roc_error_area",
+        "update_curves": (
+            "system policy view fraction submitted gallery_size impostors_in_gallery "
+            "frr far roc_error_area"
+        ),
         "admissions": "system policy view fraction subject submitted sample",
         "review_list": "system policy view fraction subject rank sample",
         "review_quality": "system policy view fraction listed precision recall",
@@ -30,8 +34,10 @@ TABLES = {
         "independence": "system correlation p_value",
     },
     "classifiers": {
-        "classifiers": "system protocol view gar_at_far_1e-4 far frr train_seconds updates "
-        "pseudo_label_precision",
+        "classifiers": (
+            "system protocol view gar_at_far_1e-4 far frr train_seconds updates "
+            "pseudo_label_precision"
+        ),
         "classifier_roc": "system protocol view far frr",
         "classifier_effects": "system protocol baseline view measure change",
         "pseudo_labels": "system protocol view label progress given precision",

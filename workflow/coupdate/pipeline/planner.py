@@ -37,7 +37,8 @@ def survey_study(study: Study, layout: Layout) -> dict[str, Survey]:
     subjects = {subject for survey in surveys.values() for subject in survey.counts}
     for subject in set(study.report.subjects) - subjects:
         raise InputError(
-            f"report.subjects: there is no subject '{subject}'. Put ids in quotes. {suggest(subject, subjects)}"
+            f"report.subjects: there is no subject '{subject}'. Put ids in quotes."
+            f" {suggest(subject, subjects)}"
         )
     return surveys
 
@@ -79,9 +80,11 @@ def plan_jobs(study: Study, layout: Layout, scripts: Path, surveys: dict[str, Su
     lacking = {name: needs(study, name, surveys) for name in study.all_systems}
     plan = Plan(layout, scripts, targets=defaultdict(list))
     scores = {
-        name: plan_matching(plan, name, survey)
-        if survey.matching
-        else _plan_import(plan, study, name, survey)
+        name: (
+            plan_matching(plan, name, survey)
+            if survey.matching
+            else _plan_import(plan, study, name, survey)
+        )
         for name, survey in surveys.items()
     }
     plan.targets["scores"] += [product.path for product in scores.values()]
@@ -129,8 +132,10 @@ def _plan_publication(plan: Plan, analyses: Analyses, lacking: dict[str, Any]) -
             for name in study.views
             if isinstance(view := study.located(name), ImageView)
         },
-        "versions": {"coupdate": metadata.version("coupdate"), "python": platform.python_version()}
-        | {name: version for name, version in sorted(plan.code.versions.items()) if version},
+        "versions": (
+            {"coupdate": metadata.version("coupdate"), "python": platform.python_version()}
+            | {name: version for name, version in sorted(plan.code.versions.items()) if version}
+        ),
         "page": [digest_file(path) for path in PAGE_FILES],
     }
     inputs = {"parts": [part for parts in analyses.parts.values() for part in parts]}

@@ -27,9 +27,9 @@ def needs(study: Study, name: str, surveys: dict[str, Survey]) -> dict[str, str 
     return {
         "simulations": update,
         "models": update or _beyond_the_models(study.simulation),
-        "classifiers": None
-        if len(views) == 2
-        else "Classifier update needs a system of two views.",
+        "classifiers": (
+            None if len(views) == 2 else "Classifier update needs a system of two views."
+        ),
         "decision": update,
     }
 
@@ -44,7 +44,10 @@ def _beyond_the_models(simulation: Simulation) -> str | None:
         "different accept and update thresholds": simulation.accept != simulation.update,
     }
     if found := [name for name, departs in departures.items() if departs]:
-        return f"The models describe the paper's protocol, and this simulation has {' and '.join(found)}."
+        return (
+            "The models describe the paper's protocol, and this simulation has"
+            f" {' and '.join(found)}."
+        )
     return (
         None if {"self", "co"} & set(simulation.policies) else "The models are of self and co only."
     )

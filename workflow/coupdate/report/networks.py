@@ -117,10 +117,11 @@ def _draw_nodes(ax: Axes, places: np.ndarray, nodes: pd.DataFrame, folder: str |
     colours = np.where(isolated, GREY, CLUSTER_COLOURS[nodes["cluster"] % len(CLUSTER_COLOURS)])
     fills = np.where(isolated, "white", colours)
     ax.scatter(
-        *places.T,
+        places[:, 0],
+        places[:, 1],
         s=np.clip(1500 / max(len(nodes), 1), 8, 40),
         c=fills,
-        edgecolors=colours,
+        edgecolors=colours.tolist(),
         zorder=3,
     )
     for place, sample, colour in (
@@ -133,7 +134,7 @@ def _draw_nodes(ax: Axes, places: np.ndarray, nodes: pd.DataFrame, folder: str |
 
 
 def _spring_layout(count: int, links: np.ndarray) -> np.ndarray:
-    """[node, (x, y)]. Links pull, all nodes push, and a pull to the centre keeps clusters in view."""
+    """[node, (x, y)]. Links pull, nodes push, and a pull inwards keeps all clusters in view."""
     joined = np.zeros((count, count))
     joined[links[:, 0], links[:, 1]] = joined[links[:, 1], links[:, 0]] = 1
     joined /= np.sqrt(np.outer(*[joined.sum(axis=0).clip(min=1)] * 2))

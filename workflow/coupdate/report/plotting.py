@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from coupdate.report.blocks import Picture
@@ -20,7 +21,7 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY = (
 POLICY_COLOURS = {"static": GREY, "self": ORANGE, "co": BLUE, "supervised": GREEN, "fused": PINK}
 WIDTH = 9.6
 STYLE: Any = {
-    "axes.prop_cycle": mpl.cycler(color=[BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY]),
+    "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY]),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -66,7 +67,7 @@ def curve(ax: Axes, rows: pd.DataFrame, measure: str, label: str | None, **style
 
 def finish(figure: Figure, x_label: str = "", from_zero: Sequence[Axes] = ()) -> Figure:
     """One legend for all panels, and the label of the x axes."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, names = ax.get_legend_handles_labels()
         entries |= dict(zip(names, handles, strict=True))
@@ -78,7 +79,8 @@ def finish(figure: Figure, x_label: str = "", from_zero: Sequence[Axes] = ()) ->
         columns = min(
             len(entries), int(figure.get_figwidth() / (0.5 + 0.055 * max(map(len, entries))))
         )
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+        place: Any = "outside upper center"
+        figure.legend(entries.values(), entries, loc=place, ncols=columns)
     return figure
 
 

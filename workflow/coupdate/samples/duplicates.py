@@ -16,7 +16,7 @@ def find_duplicates(samples: Sequence[Sample], contents: Sequence[str | None]) -
     for index, content in enumerate(contents):
         if content is not None:
             copies[content].append(index)
-    left_out = {}
+    left_out: dict[int, str] = {}
     for first, *others in copies.values():
         left_out |= dict.fromkeys(others, f"the same as {samples[first].sample}")
         if strangers := [i for i in others if samples[i].subject != samples[first].subject]:

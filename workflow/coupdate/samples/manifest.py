@@ -1,7 +1,7 @@
 """Tables that say who each sample is of, and when it was taken."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Self
 
@@ -95,6 +95,6 @@ def read_manifest(
     if needs_ids and identity.file is None:
         if identity.capture is None:
             raise InputError(f"{path} needs a column 'file' (or 'id') that names each sample.")
-        identity = Identity(**vars(identity) | {"file": identity.capture})
+        identity = replace(identity, file=identity.capture)
     seen: dict[str, int] = {}
     return [sample for block in table.blocks() for sample in identity.samples(block, seen)]

@@ -125,7 +125,7 @@ def open_table(
 ) -> Table:
     """A CSV, TSV or Parquet file. Lines above the header, such as a title, are passed over.
 
-    With `labels_first` the first column holds row labels, and its own heading may be blank or absent.
+    With `labels_first` the first column holds row labels, and may have no heading.
     """
     if _first_bytes(path, 4) == b"PAR1":
         try:

@@ -127,7 +127,8 @@ def _words(view: ScoreView, layouts: dict[int, str]) -> Iterator[tuple[Block, di
             expected = layouts.get(count) or "' or '".join(layouts.values())
             block.fail(
                 row,
-                f"{lengths[row]} word(s) where '{expected}' was expected. Is the file cut short, or has an id a space in it?",
+                f"{lengths[row]} word(s) where '{expected}' was expected. Is the file cut short, or"
+                " has an id a space in it?",
             )
         names = layouts[count].split()
         columns = [pc.list_element(words, index) for index in range(count)]
@@ -171,8 +172,8 @@ def _two_lists(view: ScoreView) -> Iterator[tuple[Block, np.ndarray, np.ndarray]
 def _labelled_list(view: ScoreView) -> Iterator[tuple[Block, np.ndarray, np.ndarray]]:
     if len(" ".join(first_lines(view.scores)).split()) == sum(map(bool, first_lines(view.scores))):
         raise InputError(
-            f"{view.scores} has one word a line. Give the genuine scores as 'scores' and the others "
-            "as 'impostor_scores', or start each line with 1 or -1 and a space."
+            f"{view.scores} has one word a line. Give the genuine scores as 'scores' and the others"
+            " as 'impostor_scores', or start each line with 1 or -1 and a space."
         )
     for block, _ in _words(view, {2: "label score"}):
         label = block.numbers(0)

@@ -63,7 +63,7 @@ def import_scores(view: ScoreView) -> Imported:
 
 def _read(view: ScoreView, roster: Roster) -> tuple[Pairs, np.ndarray]:
     codes = [view.failure_score, BOZORTH3_OVERFLOW if view.format == "bozorth3" else None]
-    blocks, lines = [], []
+    blocks, lines = list[Pairs](), []
     for rows in read_rows(view):
         if not blocks:
             _check_precision(view, rows.score[:GLANCE])
@@ -152,8 +152,9 @@ def _repeated_rows(
         first = np.flatnonzero(differ)[np.argmin(later[differ])]
         row, swapped = later[first], pairs.probe[earlier[first]] != pairs.probe[later[first]]
         raise InputError(
-            f"{view.scores}, line {lines[row]}: '{samples[pairs.probe[row]].sample}' against "
-            f"'{samples[pairs.reference[row]].sample}' has another score in line {lines[earlier[first]]}. "
+            f"{view.scores}, line {lines[row]}: '{samples[pairs.probe[row]].sample}' against"
+            f" '{samples[pairs.reference[row]].sample}' has another score in line"
+            f" {lines[earlier[first]]}. "
             + ("The matcher is not symmetric; remove 'symmetric'." if swapped else "Remove one.")
         )
     return later
@@ -169,8 +170,9 @@ def _constant_runs(samples: list[Sample], pairs: Pairs) -> Iterator[str]:
         many = np.bincount(sample_of, minlength=len(samples)) >= LEAST_OF_A_CONSTANT_RUN
         if len(constant := np.flatnonzero(many & (differing == 0))):
             yield (
-                f"{len(constant)} {side}(s), such as '{samples[constant[0]].sample}', have one and the "
-                "same score in every comparison. If that is a failure code, set failure_score."
+                f"{len(constant)} {side}(s), such as '{samples[constant[0]].sample}', have one and"
+                " the same score in every comparison. If that is a failure code, set"
+                " failure_score."
             )
 
 
@@ -187,8 +189,9 @@ def _check_classes(view: ScoreView, roster: Roster, samples: list[Sample], pairs
         spread = np.ptp(genuine) / (np.nanmax(impostor) - np.nanmin(impostor) or 1)
         if spread < 1e-5 and _mirrored(subject, pairs):
             raise InputError(
-                f"{view.scores} is symmetric with a constant diagonal, so its labels seem to name "
-                "samples, not subjects. Give a pattern such as '{subject}_{sample}', or a manifest."
+                f"{view.scores} is symmetric with a constant diagonal, so its labels seem to name"
+                " samples, not subjects. Give a pattern such as '{subject}_{sample}', or a"
+                " manifest."
             )
     other = "different" if view.higher_is == "similar" else "similar"
     check_direction(

@@ -60,7 +60,7 @@ class Roster:
         return numbers.take(codes)
 
     def samples(self) -> list[Sample]:
-        """By number. An id that only means something within its subject gets the subject before it."""
+        """By number. An id that is unique only within its subject gets the subject before it."""
         describe = self._describer()
         uses = Counter((mention.side, mention.id) for mention in self.numbers)
         relative = {
@@ -72,7 +72,8 @@ class Roster:
             place = f"{self.view.scores}, line {line}"
             if (side, name) in seen and not relative[side]:
                 raise InputError(
-                    f"{place}: '{name}' is of subject '{subject}' here and of another above. Correct one."
+                    f"{place}: '{name}' is of subject '{subject}' here and of another above."
+                    " Correct one."
                 )
             seen.add((side, name))
             sample = describe(name) or Sample(name, subject, capture=name * relative[side])
@@ -95,6 +96,7 @@ class Roster:
         if self.view.pattern:
             return f"'{name}' does not fit the pattern '{self.view.pattern}'. Correct one of them."
         return (
-            f"nothing says whose sample '{name}' is. Give a pattern such as '{{subject}}_{{sample}}', "
-            "a manifest, or the columns probe_subject and reference_subject."
+            f"nothing says whose sample '{name}' is. Give a pattern such as"
+            " '{subject}_{sample}', a manifest, or the columns probe_subject and"
+            " reference_subject."
         )

@@ -79,7 +79,7 @@ def _draw(proportions: np.ndarray, glasses: bool, beard: bool) -> np.ndarray:
 
 
 def _photograph(rng: np.random.Generator, face: np.ndarray, strain: float) -> np.ndarray:
-    pose = cv2.getRotationMatrix2D(
+    pose: np.ndarray = cv2.getRotationMatrix2D(
         (MIDDLE, 56), rng.normal(0, 1.1 * strain), rng.normal(1, 0.01 * strain)
     )
     pose[:, 2] += rng.normal(0, 0.4 * strain, 2)

@@ -1,5 +1,6 @@
 """Synthetic fingerprints: ridges grown along a flow field, then pressed on a sensor."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 
@@ -85,8 +86,8 @@ def _press(
     wear: float,
 ) -> np.ndarray:
     x, y = _sensor_grid()
-    cos, sin = np.float32([np.cos(angle), np.sin(angle)])
-    centre = np.float32([master.shape[1] / 2 + shift.real, master.shape[0] / 2 + shift.imag])
+    cos, sin = math.cos(angle), math.sin(angle)
+    centre = float(master.shape[1] / 2 + shift.real), float(master.shape[0] / 2 + shift.imag)
     ridges = cv2.remap(
         master,
         cos * x - sin * y + centre[0] + 2.5 * smooth_field(rng, SENSOR, 110),
@@ -94,7 +95,7 @@ def _press(
         cv2.INTER_LINEAR,
         borderValue=(-1.0,),
     )
-    reach = np.float32(rng.uniform(0.44, 0.52, 2) * SENSOR / max(1, wear) ** 0.25)
+    reach = (rng.uniform(0.44, 0.52, 2) * SENSOR / max(1, wear) ** 0.25).tolist()
     contact = (6 * (1 - (y / reach[0]) ** 2 - (x / reach[1]) ** 2)).clip(0, 1)
     lost = (smooth_field(rng, SENSOR, 45) + np.float32(0.45 * wear - 1.9)).clip(0, 1)
     grain = np.float32(0.25 + 0.2 * wear) * smooth_field(rng, SENSOR, 3)

@@ -1,6 +1,7 @@
 """Experiment 1: the graph that joins each of a subject's samples to those it would accept."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,7 @@ def clusters_of(edges: np.ndarray) -> np.ndarray:
 
 
 def best_enrolment(edges: np.ndarray, usable: np.ndarray, count: int) -> list[int]:
-    """Samples in turn that add the most to what can be reached, and then to what is accepted now."""
+    """In turn, the sample that adds most to what can be reached, then to what is accepted."""
     reach, chosen = reachable(edges), list[int]()
     while len(chosen) < min(count, usable.sum()):
         gains = [(sets & ~sets[chosen].any(axis=0)).sum(axis=1) for sets in (edges, reach)]
@@ -128,7 +129,7 @@ def first_template_effect(
     ):
         limits = for_runs(thresholds[subject, :1], RUNS_EACH * FIRST_TEMPLATES_TRIED)
         drawn = draw_streams(population, subject, traffic, seed)
-        repeated = {
+        repeated: dict[str, Any] = {
             key: np.concatenate([value] * FIRST_TEMPLATES_TRIED)
             for key, value in vars(drawn).items()
             if isinstance(value, np.ndarray)

@@ -27,9 +27,11 @@ def operating_thresholds(
     by_rule = {
         rule: np.stack(
             [
-                _at_far(population, view, subsets[view], rule)
-                if rule.far
-                else _at_zero_far(population, view, zero_far[view], rule)
+                (
+                    _at_far(population, view, subsets[view], rule)
+                    if rule.far
+                    else _at_zero_far(population, view, zero_far[view], rule)
+                )
                 for view in range(len(population.views))
             ],
             axis=-1,

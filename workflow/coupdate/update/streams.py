@@ -101,7 +101,7 @@ def _uniform(traffic: Traffic, shape: tuple[int, ...], rng: np.random.Generator)
 def _enrolment(usable: np.ndarray, traffic: Traffic, rng: np.random.Generator) -> np.ndarray:
     shape = traffic.runs, *usable.shape
     if traffic.order == "time" or traffic.pairing == "as_captured":
-        usable = usable.all(axis=0)
+        usable = np.logical_and.reduce(usable)
     order = np.zeros(shape) if traffic.order == "time" else _uniform(traffic, shape, rng)
     return np.argsort(order + ~usable, axis=2, kind="stable")[:, :, : traffic.templates]
 
@@ -140,9 +140,10 @@ def _attacks(
     impostor = rng.random((runs, visit[-1] + 1))[:, visit] < traffic.impostor_rate
     who = rng.choice(others, (runs, 1, visit[-1] + 1))[:, :, visit]
     starts, stops = np.array([(span.start, span.stop) for span in population.spans]).T
-    return starts[who] + (_uniform(traffic, shape, rng) * (stops - starts)[who]).astype(
-        int
-    ), impostor
+    return (
+        starts[who] + (_uniform(traffic, shape, rng) * (stops - starts)[who]).astype(int),
+        impostor,
+    )
 
 
 def resemblance(population: Population, subject: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ class Supervision:
     list_length: int
     admissions: list[tuple] = field(default_factory=list)
     review_list: list[tuple] = field(default_factory=list)
-    tallies: dict[tuple[str, str], Counter] = field(default_factory=lambda: defaultdict(Counter))
+    tallies: dict[tuple[str, str], Any] = field(default_factory=lambda: defaultdict(Counter))
 
     def __post_init__(self) -> None:
         self._ids = [table["sample"].tolist() for table in self.population.samples]

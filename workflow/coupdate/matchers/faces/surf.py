@@ -1,4 +1,4 @@
-"""SURF keypoints, each matched by chi-square distance to those near the same place in the other face."""
+"""SURF keypoints, matched by chi-square distance to those near their place in the other face."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -27,7 +27,7 @@ MARGIN = 32
 
 @dataclass
 class SurfMatcher(FaceMatcher):
-    """The score is minus the mean distance from each keypoint, of either face, to its best partner."""
+    """The score is minus the mean distance from either face's keypoints to their best partners."""
 
     keypoints: Annotated[int, Interval(ge=LEAST_KEYPOINTS, le=1000)] = 100
     reach: Annotated[float, Interval(gt=0, le=300)] = 16
@@ -45,11 +45,8 @@ class SurfMatcher(FaceMatcher):
         if len(points) < LEAST_KEYPOINTS:
             raise FailureToAcquire(f"fewer than {LEAST_KEYPOINTS} keypoints")
         features = np.zeros(len(points), KEYPOINT)
-        features["y"], features["x"], features["bright"] = (
-            *(points[:, :2].T - MARGIN),
-            points[:, 4] > 0,
-        )
-        features["descriptor"] = points[:, -VALUES:]
+        features["y"], features["x"] = points[:, :2].T - MARGIN
+        features["bright"], features["descriptor"] = points[:, 4] > 0, points[:, -VALUES:]
         return np.sort(features, order=["bright", "y", "x"])
 
     def pack(self, features: list[np.ndarray]) -> tuple[np.ndarray, ...]:
@@ -89,7 +86,7 @@ def _scores(probes: Any, references: Any, reach: np.float32) -> np.ndarray:
                     distance += (a - b) * (a - b) / max(abs(a) + abs(b), TINY)
                 best[i], best[count + j] = min(best[i], distance), min(best[count + j], distance)
             # Whole numbers add up the same in any order, which makes the score symmetric.
-            total = 0
+            total = np.int64(0)
             for k in range(count + len(y)):
                 total += np.int32(best[k] * np.float32(2**20))
             scores[p, r] = -total / 2**20 / (count + len(y))

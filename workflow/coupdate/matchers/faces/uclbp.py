@@ -45,7 +45,7 @@ def uniform_bins() -> np.ndarray:
 
 
 def lbp_codes(image: np.ndarray, radius: int) -> np.ndarray:
-    """Bit k is set where the k-th of eight points on the circle is at least as bright as its centre.
+    """Bit k is set where point k of eight on a circle is at least as bright as the centre.
 
     The points run anticlockwise from the right, and are interpolated. Outside the image is black.
     """

@@ -44,7 +44,7 @@ LEAST_OVERLAP, OVERLAP_POWER = f32(5), f32(0.3)
 FROM_X, FROM_Y, TO_X, TO_Y, TURN_COS, TURN_SIN, STRENGTH = range(7)
 """The rows of an array of pairs."""
 PULL = 4
-"""Below X, Y, COS and SIN in the array of moved minutiae: the weight of the pairs that bent each."""
+"""After X, Y, COS and SIN of the moved minutiae: the weight of the pairs that bent each."""
 
 # A key is a strength from 0 to 1 with two indices below it, so max() finds all three at once.
 LEVELS, INDEX_BITS, INDEX_MASK = f32(65535), 7, 127
@@ -130,7 +130,7 @@ def _propose(
 
 @inner_kernel
 def _consolidate(pairs: np.ndarray, count: int, agreement: np.ndarray, support: np.ndarray) -> f32:
-    """Two rounds of relaxation find the seed. Pairs are then weighted by their agreement with it."""
+    """Two rounds of relaxation find the seed. Each pair then weighs its agreement with it."""
     support[:] = 0
     for c in range(count):
         from_x, from_y, to_x, to_y = (

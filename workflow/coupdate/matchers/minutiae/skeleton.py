@@ -37,7 +37,7 @@ def _peel(pixels: np.ndarray, width: int, removable: np.ndarray) -> None:
     level = pixels[width:]
     count, side, idle = len(active), 0, 0
     while idle < 4:
-        kept = removed = 0
+        kept, removed = np.int64(0), 0
         for i in range(count):
             pixel = active[i]
             left = np.uint32(pixel - width - 1)
@@ -50,4 +50,4 @@ def _peel(pixels: np.ndarray, width: int, removable: np.ndarray) -> None:
             kept += 1 - np.int64(goes)
         for i in range(removed):
             pixels[doomed[i]] = 0
-        count, side, idle = kept, (side + 1) % 4, 0 if removed else idle + 1
+        count, side, idle = int(kept), (side + 1) % 4, 0 if removed else idle + 1

@@ -66,8 +66,10 @@ def pack_templates(templates: list[np.ndarray]) -> Packed:
     counts = np.array([len(template) for template in templates])
     data = [template.tobytes() for template in templates]
     minutiae = np.frombuffer(b"".join(data), MINUTIA)
-    laid_out = _lay_out(minutiae["values"].copy(), minutiae["code"].copy(), counts)
-    return Packed(*laid_out, counts, counts << 32 | [zlib.crc32(each) for each in data])
+    values, codes, outlines = _lay_out(minutiae["values"].copy(), minutiae["code"].copy(), counts)
+    return Packed(
+        values, codes, outlines, counts, counts << 32 | [zlib.crc32(each) for each in data]
+    )
 
 
 @kernel

@@ -134,7 +134,8 @@ def _few_impostors(results: Results, system: str) -> Finding:
     found = curves["impostor_share"].iloc[-1]
     return Finding(
         found < 0.1,
-        f"{percent(found)}, when {share(results.config['simulation']['impostor_rate'])} of attempts are impostors'",
+        f"{percent(found)}, when {share(results.config['simulation']['impostor_rate'])} of attempts"
+        " are impostors'",
     )
 
 
@@ -144,7 +145,8 @@ def _roc_worsens(results: Results, system: str) -> Finding:
     area = curves["roc_error_area"]
     return Finding(
         area.iloc[-1] > area.iloc[0],
-        f"error area {percent(area.iloc[0])} at first, {percent(area.min())} at best, {percent(area.iloc[-1])} at last",
+        f"error area {percent(area.iloc[0])} at first, {percent(area.min())} at best,"
+        f" {percent(area.iloc[-1])} at last",
     )
 
 

@@ -62,7 +62,8 @@ def blocks(results: Results) -> Iterator[Block]:
         yield Heading(system)
         yield Text(_did_it_help(effects), "notice")
         yield Text(
-            f"{about['split']} The views' scores correlate by {about['genuine']:.2f} for genuine pairs and {about['impostor']:.2f} for impostors."
+            f"{about['split']} The views' scores correlate by {about['genuine']:.2f} for genuine"
+            f" pairs and {about['impostor']:.2f} for impostors."
         )
         yield Picture(
             f"classifiers_{system}",
@@ -83,7 +84,8 @@ def blocks(results: Results) -> Iterator[Block]:
                 "genuine_label_precision": ("Genuine labels right", percent),
                 "impostor_label_precision": ("Impostor labels right", percent),
             },
-            "Every protocol's figures: FAR and FRR are at the boundary, time and updates are for one fold",
+            "Every protocol's figures: FAR and FRR are at the boundary, time and updates are for"
+            " one fold",
             folded=True,
         )
         yield Table(
@@ -102,8 +104,9 @@ def blocks(results: Results) -> Iterator[Block]:
                 results.rows("pseudo_labels", system=system, protocol="co_training_2"),
                 results.rows("confidence_sweep", system=system),
             ),
-            "co_training_2. Left: how many pseudo-labels so far were right, for each class. Then the "
-            "confidence thresholds from cautious (scaled up) to bold: bolder ones update more, on worse labels.",
+            "co_training_2. Left: how many pseudo-labels so far were right, for each class. Then"
+            " the confidence thresholds from cautious (scaled up) to bold: bolder ones update more,"
+            " on worse labels.",
         )
 
 
@@ -117,7 +120,8 @@ def _did_it_help(effects: pd.DataFrame) -> str:
         frozenset(["worse"]): "Co-training did harm.",
     }.get(frozenset(verdicts), "Co-training helped in part and did harm in part.")
     changes = [
-        f"{row.view}'s {MEASURES[row.measure]}, {points(row.change)} ({points(row.change_low)} to {points(row.change_high)})"
+        f"{row.view}'s {MEASURES[row.measure]}, {points(row.change)} ({points(row.change_low)} to"
+        f" {points(row.change_high)})"
         for row in rows.itertuples()
     ]
     return f"{summary} Against batch training, in points with 95% intervals: {'; '.join(changes)}."

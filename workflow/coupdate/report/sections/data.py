@@ -10,7 +10,8 @@ from coupdate.report.results import Results
 def blocks(results: Results) -> Iterator[Block]:
     if results.config["synthetic"]:
         yield Text(
-            "All images in this study are synthetic. Its figures show the method, not real faces or fingers."
+            "All images in this study are synthetic. Its figures show the method, not real faces or"
+            " fingers."
         )
     views = results.rows("matchers")
     yield Table(

@@ -36,17 +36,17 @@ def blocks(results: Results) -> Iterator[Block]:
             "reach": ("Reached from a random template", percent),
             "best_reach": ("From the best", percent),
         },
-        f"Two samples are joined when one accepts the other, at thresholds from {share(results.top_fraction)} "
-        "of the data. Self-update never leaves its first template's cluster. tables/graph_nodes.csv "
-        "ranks the three best samples to enrol for each subject.",
+        "Two samples are joined when one accepts the other, at thresholds from"
+        f" {share(results.top_fraction)} of the data. Self-update never leaves its first template's"
+        " cluster. tables/graph_nodes.csv ranks the three best samples to enrol for each subject.",
     )
     nodes = results.rows("graph_nodes")
     first_use = nodes["system"] == nodes.groupby("view")["system"].transform("first")
     yield Picture(
         "degrees",
         partial(draw_degrees, nodes[first_use]),
-        "How many of its subject's other samples each sample is joined to. Those at 0 are isolated: "
-        "no gallery accepts them.",
+        "How many of its subject's other samples each sample is joined to. Those at 0 are isolated:"
+        " no gallery accepts them.",
     )
     yield Table(
         "first_template_summary",
@@ -60,7 +60,8 @@ def blocks(results: Results) -> Iterator[Block]:
             "mean_frr": ("Average", percent),
             "worst_frr": ("Worst", percent),
         },
-        "The final FRR by first template. The wider the gap between best and worst, the more enrolment matters",
+        "The final FRR by first template. The wider the gap between best and worst, the more"
+        " enrolment matters",
         folded=True,
     )
     if len(independence := results.rows("independence")):
@@ -68,10 +69,13 @@ def blocks(results: Results) -> Iterator[Block]:
             "independence",
             independence,
             labels("system")
-            | {"correlation": ("Correlation", number), "p_value": ("p-value", number)},
-            "Co-update assumes that a poor sample in one view says nothing of the other. This is the "
-            "rank correlation, within subjects, of how typical the two samples of a capture are; a "
-            "p-value under 0.05 speaks against the assumption.",
+            | {
+                "correlation": ("Correlation", number),
+                "p_value": ("p-value", number),
+            },
+            "Co-update assumes that a poor sample in one view says nothing of the other. This is"
+            " the rank correlation, within subjects, of how typical the two samples of a capture"
+            " are; a p-value under 0.05 speaks against the assumption.",
         )
     for system in clusters["system"].unique():
         yield from _examples(results, system)
@@ -109,14 +113,15 @@ def _examples(results: Results, system: str) -> Iterator[Block]:
     yield Picture(
         f"clusters_{system}",
         partial(draw_clusters, examples),
-        "The paper's Figs. 3 and 4. Each colour is a cluster, hollow samples are isolated, and the star "
-        "is the best one to enrol. The easy subject has the largest share of samples in one cluster, "
-        "and the hard one the smallest.",
+        "The paper's Figs. 3 and 4. Each colour is a cluster, hollow samples are isolated, and the"
+        " star is the best one to enrol. The easy subject has the largest share of samples in one"
+        " cluster, and the hard one the smallest.",
     )
     if len(examples[-1].admissions):
         yield Picture(
             f"virtual_paths_{system}",
             partial(draw_virtual_paths, examples[-1]),
-            "The paper's Fig. 5: one run of co-update. Each line goes from a template to the other "
-            "view's sample that it let in, so colours that self-update cannot mix end up in one gallery.",
+            "The paper's Fig. 5: one run of co-update. Each line goes from a template to the other"
+            " view's sample that it let in, so colours that self-update cannot mix end up in one"
+            " gallery.",
         )

@@ -42,15 +42,18 @@ def blocks(results: Results) -> Iterator[Block]:
                 share(target): (f"To reach {share(target)}", str)
                 for target in design["target_frr"].unique()
             },
-            "By the refined models, for the mean over subjects, with attempts drawn with replacement.",
+            "By the refined models, for the mean over subjects, with attempts drawn with"
+            " replacement.",
         )
 
 
 def _answers(design: pd.DataFrame) -> pd.DataFrame:
     cells = [
-        f"{row.attempts:,.0f} attempts, gallery {row.gallery_size:.1f}"
-        if row.answer == "reached"
-        else row.answer
+        (
+            f"{row.attempts:,.0f} attempts, gallery {row.gallery_size:.1f}"
+            if row.answer == "reached"
+            else row.answer
+        )
         for row in design.itertuples()
     ]
     worded = design.assign(cell=cells, target=design["target_frr"].map(share))
@@ -69,9 +72,9 @@ def _errors(errors: pd.DataFrame, top: float) -> Iterator[Block]:
             "unseen_size_error": ("Size, other subjects", number),
             "unseen_frr_error": ("FRR, other subjects", percent),
         },
-        "The paper's Table 2: the largest gap between a model and the simulated mean, with thresholds "
-        f"from {share(top)} of the data. Part of a small gap is the simulation's own noise. The last "
-        "two columns estimate on half the subjects and predict the other half.",
+        "The paper's Table 2: the largest gap between a model and the simulated mean, with"
+        f" thresholds from {share(top)} of the data. Part of a small gap is the simulation's own"
+        " noise. The last two columns estimate on half the subjects and predict the other half.",
     )
     if "impostors_predicted" in errors and len(lax := errors[errors["fraction"] < top]):
         yield Table(
@@ -85,8 +88,8 @@ def _errors(errors: pd.DataFrame, top: float) -> Iterator[Block]:
                 "far_predicted": ("Predicted", percent),
                 "parts_at": ("Parts at", whole),
             },
-            "Impostors and FAR at the end, and after how many samples each model is off by one sample "
-            "or five points of FRR (n/a: never)",
+            "Impostors and FAR at the end, and after how many samples each model is off by one"
+            " sample or five points of FRR (n/a: never)",
             folded=True,
         )
 
@@ -100,7 +103,8 @@ def _figures(results: Results, system: str) -> Iterator[Block]:
     yield Picture(
         f"model_{system}",
         partial(_draw_fit, select(simulated, fraction=top), select(predicted, fraction=top)),
-        "The paper's Fig. 6. A good model's line stays on the simulated one; the bands hold 90% of the runs.",
+        "The paper's Fig. 6. A good model's line stays on the simulated one; the bands hold 90% of"
+        " the runs.",
     )
     policy = predicted["policy"].iloc[0]
     if len(lax := select(predicted[predicted["fraction"] < 1], policy=policy)):

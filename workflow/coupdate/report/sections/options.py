@@ -31,8 +31,9 @@ def blocks(results: Results) -> Iterator[Block]:
         yield Heading(system)
         order = "in time order" if entry["order"] == "time" else "drawn with replacement"
         yield Text(
-            f"Settings were chosen on {entry['search_subjects']} subjects. These figures are of the other "
-            f"{entry['confirming_subjects']}, with attempts {order} and each scored before it is learnt from."
+            f"Settings were chosen on {entry['search_subjects']} subjects. These figures are of the"
+            f" other {entry['confirming_subjects']}, with attempts {order} and each scored before"
+            " it is learnt from."
         )
         yield Table(
             f"options_{system}",
@@ -48,14 +49,16 @@ def blocks(results: Results) -> Iterator[Block]:
                 "subjects_worse": ("Subjects worse", percent),
                 "gallery_size": ("Gallery", number),
             },
-            "The recommended option is first. Supervised updating, which admits every genuine sample and no "
-            "other, is the yardstick. The first intrusion is the median attempt, where there is one.",
+            "The recommended option is first. Supervised updating, which admits every genuine"
+            " sample and no other, is the yardstick. The first intrusion is the median attempt,"
+            " where there is one.",
         )
         yield Picture(
             f"timeline_{system}",
             partial(_draw, results.rows("decision_timeline", system=system)),
-            "Each option over time, at the threshold frozen on the search subjects. Where the static "
-            "gallery's errors rise, templates are going stale; where FAR rises, updating has a price.",
+            "Each option over time, at the threshold frozen on the search subjects. Where the"
+            " static gallery's errors rise, templates are going stale; where FAR rises, updating"
+            " has a price.",
         )
         yield Table(
             f"subjects_{system}",

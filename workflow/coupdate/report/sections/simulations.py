@@ -35,17 +35,18 @@ def blocks(results: Results) -> Iterator[Block]:
         yield Picture(
             f"update_{system}",
             partial(_draw_policies, select(rows, fraction=results.top_fraction)),
-            f"Means over subjects, with thresholds from {share(results.top_fraction)} of the data; "
-            "bands hold 90% of the runs. Updating helps where FRR falls below static. Dashed: "
-            "FRR on samples that were never submitted. (A lone template cannot accept itself, so the "
-            "solid lines start at no less than one sample's share.)",
+            f"Means over subjects, with thresholds from {share(results.top_fraction)} of the data;"
+            " bands hold 90% of the runs. Updating helps where FRR falls below static. Dashed: FRR"
+            " on samples that were never submitted. (A lone template cannot accept itself, so the"
+            " solid lines start at no less than one sample's share.)",
         )
         if len(updating := rows[rows["policy"] != "static"]):
             yield Picture(
                 f"risk_{system}",
                 partial(_draw_risk, updating),
-                "The price of thresholds estimated from less data (the paper's Fig. 8 is the lower "
-                "row). A rising ROC error area means that admitted impostors are making the system worse.",
+                "The price of thresholds estimated from less data (the paper's Fig. 8 is the lower"
+                " row). A rising ROC error area means that admitted impostors are making the system"
+                " worse.",
             )
         yield Table(
             f"outcome_{system}",
@@ -79,7 +80,7 @@ def _protocol(settings: dict[str, Any]) -> str:
     return (
         f"Each subject enrols {settings['templates']} sample(s) a view. Attempts then come "
         f"{order}, {settings['per_round']} a round, and {share(settings['impostor_rate'])} of them "
-        f"are an impostor's. Self-update keeps what a view accepts; co-update keeps what the other "
+        "are an impostor's. Self-update keeps what a view accepts; co-update keeps what the other "
         f"view accepts. All policies meet the same {settings['runs']} streams a subject."
     )
 

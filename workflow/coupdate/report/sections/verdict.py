@@ -30,9 +30,9 @@ def blocks(results: Results) -> Iterator[Block]:
         yield Picture(
             "decision",
             partial(_draw, options, results.rows("decision_search"), limit),
-            "Higher is better, and further left is safer. Small dots are the settings tried on half the "
-            "subjects. Large marks, with 95% intervals, are each policy's best and the simpler "
-            "alternatives, on the other half. decision.json has the thresholds to deploy.",
+            "Higher is better, and further left is safer. Small dots are the settings tried on half"
+            " the subjects. Large marks, with 95% intervals, are each policy's best and the simpler"
+            " alternatives, on the other half. decision.json has the thresholds to deploy.",
         )
 
 
@@ -42,9 +42,10 @@ def _grounds(entry: dict[str, Any]) -> str:
     candidate, (low, high) = entry["candidate"], entry["frr_change_interval"]
     best = f"{entry['reason']} The best was {NAMES.get(candidate['policy'], candidate['policy'])}:"
     return (
-        f"{'Settings:' if entry['verdict'] == 'enable' else best} {candidate['settings']}. At FAR "
-        f"{share(entry['far'])}, FRR goes from {percent(entry['static_frr'])} to {percent(entry['frr'])} "
-        f"({points(low)} to {points(high)} points), and {percent(entry['contaminated'])} of accounts admit an impostor."
+        f"{'Settings:' if entry['verdict'] == 'enable' else best} {candidate['settings']}. At FAR"
+        f" {share(entry['far'])}, FRR goes from {percent(entry['static_frr'])} to"
+        f" {percent(entry['frr'])} ({points(low)} to {points(high)} points), and"
+        f" {percent(entry['contaminated'])} of accounts admit an impostor."
     )
 
 
