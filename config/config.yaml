@@ -18,5 +18,8 @@ systems:
   M3: {views: [face, thumb]}
   faces: {views: [surf, uclbp]}  # the classifier-update paper's
 
+thresholds:
+  repeats: 3  # random subsets at each fraction; the models are computed once for each
+
 simulation:
   runs: 50  # the noise of a mean curve falls with the square root of runs x subjects

@@ -71,10 +71,10 @@ class Learner:
         self.seconds += process_time() - start
         return accepted
 
-    def is_confident(self, responses: np.ndarray, caution: float) -> np.ndarray:
+    def confidence(self, responses: np.ndarray) -> np.ndarray:
+        """In units of the confidence threshold on the response's own side."""
         above, below = self.svm.genuine_threshold_, -self.svm.impostor_threshold_
-        values = responses * self._norm
-        return (values > caution * above) | (values < caution * below)
+        return responses * np.where(responses > 0, self._norm / above, self._norm / below)
 
     def as_scores(
         self, scores: np.ndarray, responses: np.ndarray, quantiles: np.ndarray
@@ -102,14 +102,10 @@ def co_train(
 
     Returns the pseudo-labels [view, instance] that each classifier learnt from.
     """
-    confident = np.array(
-        [
-            each.is_confident(r, settings.confidence)
-            for each, r in zip(learners, responses, strict=True)
-        ]
-    )
+    sure = np.array([each.confidence(own) for each, own in zip(learners, responses, strict=True)])
     says = np.where(responses > 0, np.int8(GENUINE), np.int8(IMPOSTOR))
-    taught = confident[::-1] & ~confident
+    # The scale is the teacher's alone. On both, a bold setting would leave no one unsure.
+    taught = (sure[::-1] > settings.confidence) & (sure <= 1) & (sure[::-1] > sure)
     if settings.require_disagreement:
         taught &= says[0] != says[1]
     labels = says[::-1] * taught

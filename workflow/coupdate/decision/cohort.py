@@ -21,6 +21,8 @@ from coupdate.update.simulator import simulate
 from coupdate.update.streams import NOBODY, draw_streams
 
 PERIODS = 8
+SEARCH_RUNS_FOR_FAR = 5
+"""FAR costs the most to measure and varies the least between runs. The confirmation uses all."""
 
 
 class Record(NamedTuple):
@@ -104,10 +106,14 @@ class Cohort:
             attempt = np.arange(streams.genuine.shape[1]) - streams.enrolled
             length = (streams.captures[:, 0] != NOBODY).sum(axis=1).mean() - streams.enrolled
             middles = streams.enrolled + ((np.arange(PERIODS) + 0.5) * length / PERIODS).astype(int)
+            some = slice(None if self.sets_global else SEARCH_RUNS_FOR_FAR)
             impostor = best_scores(
-                self._against_attackers, streams.captures, history.until, middles
+                self._against_attackers, streams.captures[some], history.until[some], middles
             )
-            impostor = impostor[..., self._attackers != subject] - baseline[..., None, None]
+            impostor = (
+                impostor.compress(self._attackers != subject, axis=3)
+                - baseline[some, :, None, None]
+            )
             genuine = history.score - baseline[..., None]
             if option.name == "plain_fusion":
                 spread = self.population.spread

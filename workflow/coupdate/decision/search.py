@@ -8,6 +8,8 @@ from coupdate.decision.options import Option, capped, uncapped
 
 SAFETY = 0.5
 """The search keeps to this share of the limit on contamination: its best result is a lucky one."""
+CONTAMINATION_COSTS = 0.1
+"""In FRR, for its share of accounts, so that of two options nearly as good the safer wins."""
 CAP_MAY_COST = 0.002
 """In FRR. A bounded gallery is worth that much."""
 
@@ -29,7 +31,8 @@ def search(cohort: Cohort) -> Search:
 
     def standing(each: Assessment) -> tuple[float, float]:
         excess = max(0, each.contaminated.mean() - SAFETY * settings.max_contamination)
-        return excess, each.mean_frr - CAP_MAY_COST * bool(each.option.policy.cap)
+        risk = CONTAMINATION_COSTS * each.contaminated.mean()
+        return excess, each.mean_frr + risk - CAP_MAY_COST * bool(each.option.policy.cap)
 
     tried = [
         assess_on(cohort, option) for option in uncapped(settings, len(cohort.population.views))

@@ -105,7 +105,7 @@ def intrusion(
             invited = breached * -np.expm1(-(held[view].astype(np.float32) @ each.edges) / breached)
             accepted.append(1 - (1 - each.clean[turn]) * (1 - invited))
             impostors[view, turn] = held[view].sum()
-            far[view, turn] = np.average(accepted[view], weights=each.stands_for)
+            far[view, turn] = accepted[view] @ each.stands_for / each.stands_for.sum()
         for view in range(views) if policy == "self" else [1 - turn % 2]:
             judge = view if policy == "self" else 1 - view
             each, judged = exposures[view], exposures[judge]

@@ -5,8 +5,8 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
 
+from coupdate.compiled import kernel
 from coupdate.config.simulation import Traffic
 from coupdate.errors import Unsupported
 from coupdate.models.coverage import WORK, Chain, coverage_chain
@@ -47,12 +47,6 @@ def self_update(
     samples, firsts = len(edges), enrolments(usable, traffic.templates)
     chain = coverage_chain(edges, firsts, True, work)
     rate = (1 - traffic.impostor_rate) / samples  # of any one sample, an attempt
-    states = len(chain.start)
-    moves = csr_array(
-        (np.full(len(chain.source), rate), (chain.target, chain.source)), (states, states)
-    )
-    step = (moves + diags_array(1 - moves.sum(axis=0))).tocsr()
-
     # An enrolled template is in the gallery but not covered, until a neighbour is admitted.
     uncovered = ~np.take_along_axis(edges[firsts].any(axis=1), firsts, axis=1) / len(firsts)
     stays_so = 1 - rate * edges.sum(axis=0)[firsts]
@@ -60,22 +54,54 @@ def self_update(
     degrees, which = np.unique(stays_so, return_inverse=True)
     outside = degrees ** attempts[:, None] @ np.bincount(which.ravel(), uncovered.ravel())
 
-    widths, chance, size, rounds = (
-        chain.covered.sum(axis=1),
+    # Joined moves: many samples lead from one state to the same other.
+    moves, ways = np.unique(chain.source * len(chain.start) + chain.target, return_counts=True)
+    widths = chain.covered.sum(axis=1)
+    sizes, chances, drawn = _spread(
         chain.start,
-        float(traffic.templates),
-        [],
+        *np.divmod(moves, len(widths)),
+        ways,
+        widths,
+        outside,
+        rate,
+        traffic.templates,
+        traffic.per_round,
     )
-    drawn = np.zeros(states)  # that a given sample's last draw came in that state
-    for attempt in attempts:
-        if attempt % traffic.per_round == 0:
-            rounds.append((size, chance, drawn))
-        size += rate * (chance @ widths + outside[attempt] - size)
-        chance, drawn = step @ chance, drawn + rate * (chance - drawn)
-    sizes, chances, draws = map(np.array, zip(*rounds, strict=True))
     return Forecast(
-        sizes, 1 - chances @ widths / samples, chances, draws @ chain.covered, chain.covered
+        sizes, 1 - chances @ widths / samples, chances, drawn @ chain.covered, chain.covered
     )
+
+
+@kernel
+def _spread(
+    start: np.ndarray,
+    source: np.ndarray,
+    target: np.ndarray,
+    ways: np.ndarray,
+    widths: np.ndarray,
+    outside: np.ndarray,
+    rate: float,
+    templates: int,
+    per_round: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """After each round: the size, each state's chance, and the chance that a given sample was
+    last drawn in that state. Each covered sample that is not yet a member joins at `rate`."""
+    rounds, states = 1 + (len(outside) - 1) // per_round, len(start)
+    sizes, chances, draws = np.zeros(rounds), np.zeros((rounds, states)), np.zeros((rounds, states))
+    size, chance, before, drawn = float(templates), start.copy(), np.empty(states), np.zeros(states)
+    for attempt in range(len(outside)):
+        turn, within_reach = (attempt + per_round - 1) // per_round, outside[attempt]
+        sizes[turn] = size
+        for state in range(states):
+            chances[turn, state] = before[state] = chance[state]
+            draws[turn, state] = drawn[state]
+            drawn[state] += rate * (chance[state] - drawn[state])
+            within_reach += chance[state] * widths[state]
+        size += rate * (within_reach - size)
+        for move in range(len(source)):
+            chance[source[move]] -= rate * ways[move] * before[source[move]]
+            chance[target[move]] += rate * ways[move] * before[source[move]]
+    return sizes, chances, draws
 
 
 class _Levels(NamedTuple):

@@ -86,7 +86,7 @@ def _cell(row: dict[str, Any], column: str, format: Format) -> str:
     if pd.isna(row[column]):
         return "n/a"
     low, high = row.get(f"{column}_low"), row.get(f"{column}_high")
-    if pd.isna(low) or pd.isna(high):
+    if pd.isna(low) or pd.isna(high) or low == high:
         return format(row[column])
     return f"{format(row[column])} ({format(low)} to {format(high)})"
 
@@ -100,6 +100,8 @@ def percent(rate: float) -> str:
 
 def points(change: float) -> str:
     """A difference of two rates, in percentage points."""
+    if abs(change) < 5e-5:
+        return "0"
     return f"{100 * change:+.1f}" if abs(change) >= 0.01 else f"{100 * change:+.2f}"
 
 

@@ -49,8 +49,8 @@ def as_percent(*axes: Any) -> None:
         formatter = FuncFormatter(lambda rate, _: PERCENT.format(100 * rate))
         low, high = axis.get_view_interval()
         axis.set_major_formatter(formatter)
-        # A logarithmic axis that spans less than a decade may have no major tick to label.
-        axis.set_minor_formatter(formatter if high < 10 * low else NullFormatter())
+        # A logarithmic axis that spans little may have no major tick to label.
+        axis.set_minor_formatter(formatter if high < 3 * low else NullFormatter())
 
 
 def policy_colour(policy: str) -> str:

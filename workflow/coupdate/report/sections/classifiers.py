@@ -84,9 +84,7 @@ def blocks(results: Results) -> Iterator[Block]:
                 "genuine_label_precision": ("Genuine labels right", percent),
                 "impostor_label_precision": ("Impostor labels right", percent),
             },
-            "Every protocol's figures: FAR and FRR are at the boundary, time and updates are for"
-            " one fold",
-            folded=True,
+            "FAR and FRR are at each classifier's own boundary. Time and updates are for one fold.",
         )
         yield Table(
             f"effects_{system}",
@@ -158,7 +156,7 @@ def _draw_rocs(curves: pd.DataFrame, table: pd.DataFrame) -> Figure:
                     color=GREY,
                     label=name,
                 )
-        ax.set(title=view, xscale="log")
+        ax.set(title=view, xscale="log", xticks=[1e-4, 1e-2, 1])
         as_percent(ax.xaxis, ax.yaxis)
     axes[0].set_ylabel("Verification rate")
     return finish(figure, "FAR")

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from coupdate.report.blocks import (
     Block,
@@ -136,6 +137,8 @@ def _draw_risk(curves: pd.DataFrame) -> Figure:
         far.set_title(f"{policy}, {view}")
         if (own["roc_error_area"] > 0).all():
             area.set_yscale("log")
+            wide = own["roc_error_area"].max() > 300 * own["roc_error_area"].min()
+            area.yaxis.set_major_locator(LogLocator(subs=[1] if wide else [1, 2, 5]))
         as_percent(far.yaxis, area.yaxis)
     axes[0, 0].set_ylabel("FAR")
     axes[1, 0].set_ylabel("ROC error area")

@@ -81,7 +81,7 @@ def _draw(options: pd.DataFrame, tried: pd.DataFrame, limit: float) -> Figure:
                 x,
                 -row.change,
                 MARKERS.get(row.option, "o"),
-                label=row.option.replace("_", " "),
+                label=row.option.replace("_", "-" if row.option == "re_enrolment" else " "),
                 **style,
             )
         ax.axvline(limit, color=RED, linestyle="--", linewidth=0.8, label="your limit")
