@@ -3,7 +3,7 @@ import os
 from importlib import import_module
 
 QUICK = ["fingerprints", "faces", "scores", "simulator", "models", "svm", "decisions"]
-LONG = ["stages", "paper_size"]
+LONG = ["changes", "stages", "paper_size"]
 
 parser = argparse.ArgumentParser(description="Set COUPDATE_DATA to the public data sets' folder.")
 parser.add_argument("names", nargs="*", help=f"default: {' '.join(QUICK)}; also {' '.join(LONG)}")

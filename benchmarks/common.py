@@ -6,15 +6,21 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
+import yaml
 from coupdate import load_image
 
-from tests.studies import Workspace
+from tests.studies import ROOT, Workspace
 
 
 def data() -> Path:
     if "COUPDATE_DATA" not in os.environ:
         sys.exit("Set COUPDATE_DATA to the folder of the public data sets (docs/data.md).")
     return Path(os.environ["COUPDATE_DATA"]).resolve()
+
+
+def demo():
+    """The demo's config, under the name that a workspace expects."""
+    return yaml.safe_load((ROOT / "config/config.yaml").read_text()) | {"name": "study"}
 
 
 def images(folder, *patterns):
@@ -35,8 +41,14 @@ def seconds(work, repeats=3, clock=time.process_time):
 def show(header, rows):
     """Print a Markdown table."""
     for row in [header, ["---"] * len(header), *rows]:
-        print("|", " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in row), "|")
+        print("|", " | ".join(map(_cell, row)), "|")
     print(flush=True)
+
+
+def _cell(value):
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def against(measure, peer, ours, theirs, unit):
@@ -68,4 +80,4 @@ def stage_costs(place):
     costs = jobs.groupby("rule", sort=False).agg(
         jobs=("s", "size"), s=("s", "sum"), mb=("max_rss", "max")
     )
-    return costs.fillna(0).round().astype(int)
+    return costs.fillna(0).round({"s": 1}).astype({"mb": int})

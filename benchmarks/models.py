@@ -3,7 +3,7 @@
 import pandas as pd
 import yaml
 
-from benchmarks.common import data, show, workspace
+from benchmarks.common import data, demo, show, workspace
 from tests.studies import ROOT
 
 RUNS = 4000
@@ -25,18 +25,14 @@ def yale_with_keystrokes(matcher):
 
 
 def main():
-    demo = yaml.safe_load((ROOT / "config/config.yaml").read_text())
-    demo |= {
-        "name": "study",
-        "systems": {name: demo["systems"][name] for name in ("M1", "M2", "M3")},
-    }
-    demo["views"] = {name: demo["views"][name] for name in ("face", "thumb", "index")}
+    synthetic = demo()
+    del synthetic["systems"]["faces"], synthetic["views"]["surf"], synthetic["views"]["uclbp"]
     long = {
         "thresholds": {"fractions": [0.2, 0.5, 1.0]},
         "simulation": {"runs": RUNS, "policies": ["self", "co"]},
     }
     tables = []
-    for study in demo, yale_with_keystrokes("uclbp"), yale_with_keystrokes("pca"):
+    for study in synthetic, yale_with_keystrokes("uclbp"), yale_with_keystrokes("pca"):
         with workspace() as place:
             assert place.run(study | long, "models", cores=2).jobs
             tables.append(place.table("model_error"))
