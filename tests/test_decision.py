@@ -3,6 +3,7 @@ import re
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 from coupdate.config.decision import Decision
 from coupdate.config.file import read_config
@@ -113,6 +114,21 @@ def test_limits_are_kept():
     lax = Decision(runs=4, caps=[], update_far=[0.3], anchor_far=0.5)
     entry = answer(known_truth("drift", 0), settings=lax).entry
     assert entry["contaminated"] > 0.05 and entry["verdict"] == "do_not_enable"
+
+
+def test_scoring_one_sample_twice_is_no_gain(workspace):
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(20, 1, 8)) + rng.normal(0, 0.6, (20, 8, 8))
+    subjects = pd.Index(np.repeat(np.arange(20), 8), name="subject")
+    pd.DataFrame(vectors.reshape(-1, 8), subjects).add_prefix("x").to_csv(workspace.path / "a.csv")
+    config = {
+        "views": {name: {"features": "a.csv"} for name in "ab"},
+        "systems": {"M": {"views": ["a", "b"]}},
+        "decision": {"runs": 2, "caps": [], "update_far": [0]},
+    }
+    assert workspace.run(config, "decision").jobs
+    frr = workspace.table("decision_options").set_index("option")["frr"]
+    assert frr["plain_fusion"] == pytest.approx(frr["static"], abs=0.005) and frr["static"] > 0.1
 
 
 def test_the_tutorials_commands_end_in_a_verdict(workspace):

@@ -83,9 +83,12 @@ class Analyses:
             )
 
         if not needs["decision"]:
+            # Two views of one photo would otherwise gain from an attempt that brings two photos.
+            pairing = {} if system.chimeric else {"pairing": "as_captured"}
+            traffic = simulation.model_dump(include=Traffic.model_fields.keys() - {"runs"})
             params = {
                 "chimeric": system.chimeric,
-                "traffic": simulation.model_dump(include=Traffic.model_fields.keys() - {"runs"}),
+                "traffic": traffic | pairing,
                 "max_subjects": simulation.max_subjects,
                 "decision": self.study.decision.model_dump(),
             }
