@@ -73,6 +73,13 @@ def test_a_file_as_people_save_it_gives_the_clean_result(read, format, text, sav
     assert imported.about.complete
 
 
+def test_a_short_diagonal_is_not_a_file_cut_short(read):
+    plain = MATRIX.replace("1.0000", "1").rstrip()
+    assert as_dict(read(plain, format="matrix", **BY_PATTERN)) == SCORES
+    with pytest.raises(InputError, match="line 7: the file seems cut short"):
+        read(MATRIX[:-4], format="matrix", **BY_PATTERN)
+
+
 def test_blocks_and_parquet_give_the_same(read, monkeypatch, tmp_path):
     monkeypatch.setattr(tables, "BLOCK_BYTES", 100)
     assert as_dict(read(TABLE, **BY_PATTERN)) == SCORES
@@ -108,6 +115,7 @@ def test_blocks_and_parquet_give_the_same(read, monkeypatch, tmp_path):
         (TABLE.replace(",0.", ",0.9999999"), "seventh digit"),
         (TABLE.encode("utf-16"), "not UTF-8"),
         ("probe,reference,score\n", "no rows"),
+        (re.sub(r"0\.\d+", "", TABLE), "every one is empty or a failure"),
         ("", "is empty"),
     ],
     ids=lambda value: value[-40:] if len(value) < 80 else "",

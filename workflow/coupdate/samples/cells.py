@@ -63,7 +63,8 @@ class Block:
         """A column's distinct ids, and each row's index into them. No cell may be blank."""
         column = self.columns[position]
         if (blank := _blank(column)).true_count:
-            self.fail(_first(blank), f"the '{self.header[position]}' cell is empty. Fill it in.")
+            problem = f"the '{self.header[position]}' cell is empty"
+            self.fail(_first(blank), f"{problem}. Fill it in, or remove the row.")
         coded = pc.dictionary_encode(column)
         ids = [clean_id(text) for text in coded.dictionary.cast(pa.string()).to_pylist()]
         return ids, coded.indices.to_numpy()
@@ -135,6 +136,10 @@ class Block:
         above, last = decimals.to_numpy()[:-1], decimals[-1].as_py()
         numeric = pc.match_substring_regex(cells[-1000:-1], r"[.,]\d+$").false_count == 0
         unusual = numeric and len(above) >= ROWS_THAT_SHOW_A_HABIT and last < above.min()
+        if unusual and len(self.columns) > ROWS_THAT_SHOW_A_HABIT:
+            # A matrix ends on its diagonal, which may be a plain 0 or 1 throughout.
+            steps = range(-ROWS_THAT_SHOW_A_HABIT, 0)
+            unusual = len({self.columns[step][step].as_py() for step in steps}) > 1
         if unusual or (not cells[-1].as_py() and len(above) and above.all()):
             self.fail(
                 len(self) - 1,

@@ -79,8 +79,8 @@ def _read(view: ScoreView, roster: Roster) -> tuple[Pairs, np.ndarray]:
             raise InputError(
                 f"{view.scores} is over the limit of {MAX_ROWS:,} scores. Bring fewer subjects."
             )
-    if not blocks:
-        raise InputError(f"{view.scores} holds no scores.")
+    if all(np.isnan(block.score).all() for block in blocks):
+        raise InputError(f"{view.scores} holds no scores: every one is empty or a failure.")
     return Pairs.joined(blocks), np.concatenate(lines)
 
 
