@@ -150,7 +150,8 @@ class Block:
 
 def _blank(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(column.type):
-        return _blank(column.dictionary).take(column.indices).fill_null(True)
+        blank = _blank(column.dictionary)
+        return blank.take(column.indices).fill_null(True) if blank.true_count else column.is_null()
     if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
         return pc.equal(pc.utf8_trim_whitespace(column), "").fill_null(True)
     return column.is_null()

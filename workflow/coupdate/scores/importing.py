@@ -19,6 +19,8 @@ GLANCE = 100_000
 """Enough rows to see a fault that runs through the whole file."""
 MOST_MERGED = 0.02
 LEAST_OF_A_CONSTANT_RUN = 10
+STRIDE = 97
+"""In a large file, one row in so many is enough to show that every sample's scores vary."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def import_scores(view: ScoreView) -> Imported:
     remarks = []
     if named:
         samples, pairs = _with_anonymous_probes_numbered(roster, samples, pairs)
-        samples, pairs = _in_time_order(samples, pairs)
+        samples = _renumber_in_time_order(samples, pairs)
         if (itself := pairs.probe == pairs.reference).any():
             remarks.append(f"{itself.sum():,} comparisons of a sample with itself were left out.")
             pairs, lines = pairs.where(~itself), lines[~itself]
@@ -48,10 +50,9 @@ def import_scores(view: ScoreView) -> Imported:
 
     possible = len(samples) * (len(samples) - 1) // (2 if view.symmetric else 1)
     missing = possible - len(pairs.score) if named else 0
-    present, scored = (
-        _appearances(len(samples), pairs),
-        _appearances(len(samples), pairs, scored=True),
-    )
+    present = scored = _appearances(len(samples), pairs)
+    if (unscored := np.isnan(pairs.score)).any():
+        scored = _appearances(len(samples), pairs.where(~unscored))
     roles = np.select(
         [present.all(axis=0) | view.symmetric, present[0]], ["both", "probe"], "reference"
     )
@@ -116,21 +117,25 @@ def _with_anonymous_probes_numbered(
     )
 
 
-def _in_time_order(samples: list[Sample], pairs: Pairs) -> tuple[list[Sample], Pairs]:
+def _renumber_in_time_order(samples: list[Sample], pairs: Pairs) -> list[Sample]:
     """The same order whatever the order of the rows."""
-    is_probe = _appearances(len(samples), pairs)[0]
+    is_probe = _among(len(samples), pairs.probe)
     order = sorted(range(len(samples)), key=lambda i: (time_order(samples[i]), is_probe[i]))
     place = np.argsort(order).astype(np.int32)
-    return [samples[i] for i in order], Pairs(
-        place.take(pairs.probe), place.take(pairs.reference), pairs.score
-    )
+    for block in pairs.in_blocks():  # in place: fresh memory costs more than the lookup
+        block.probe[:], block.reference[:] = place.take(block.probe), place.take(block.reference)
+    return [samples[i] for i in order]
 
 
-def _appearances(samples: int, pairs: Pairs, scored: bool = False) -> np.ndarray:
+def _appearances(samples: int, pairs: Pairs) -> np.ndarray:
     """bool [(as a probe, as a reference), sample]."""
-    if scored and (failed := np.isnan(pairs.score)).any():
-        pairs = pairs.where(~failed)
-    return np.array([np.bincount(side, minlength=samples) > 0 for side in pairs[:2]])
+    return np.array([_among(samples, side) for side in pairs[:2]])
+
+
+def _among(samples: int, numbers: np.ndarray) -> np.ndarray:
+    found = np.zeros(samples, bool)
+    found[numbers] = True
+    return found
 
 
 def _repeated_rows(
@@ -162,13 +167,11 @@ def _repeated_rows(
 
 def _constant_runs(samples: list[Sample], pairs: Pairs) -> Iterator[str]:
     for side, sample_of in (("probe", pairs.probe), ("reference", pairs.reference)):
-        value = np.zeros(len(samples), np.float32)
-        value[sample_of] = pairs.score
-        differing = np.bincount(sample_of, pairs.score != value.take(sample_of), len(samples))
-        if differing.all():
+        if not _is_constant(len(samples), sample_of[::STRIDE], pairs.score[::STRIDE]).any():
             continue
         many = np.bincount(sample_of, minlength=len(samples)) >= LEAST_OF_A_CONSTANT_RUN
-        if len(constant := np.flatnonzero(many & (differing == 0))):
+        constant = np.flatnonzero(many & _is_constant(len(samples), sample_of, pairs.score))
+        if len(constant):
             yield (
                 f"{len(constant)} {side}(s), such as '{samples[constant[0]].sample}', have one and"
                 " the same score in every comparison. If that is a failure code, set"
@@ -176,9 +179,17 @@ def _constant_runs(samples: list[Sample], pairs: Pairs) -> Iterator[str]:
             )
 
 
+def _is_constant(samples: int, sample_of: np.ndarray, score: np.ndarray) -> np.ndarray:
+    value = np.zeros(samples, np.float32)
+    value[sample_of] = score
+    return ~_among(samples, sample_of[score != value.take(sample_of)])
+
+
 def _check_classes(view: ScoreView, roster: Roster, samples: list[Sample], pairs: Pairs) -> None:
     subject = pd.factorize(pd.Series([sample.subject for sample in samples]))[0].astype(np.int32)
-    same = subject.take(pairs.probe) == subject.take(pairs.reference)
+    same = np.concatenate(
+        [subject.take(block.probe) == subject.take(block.reference) for block in pairs.in_blocks()]
+    )
     genuine, impostor = pairs.score[same], pairs.score[~same]
     if np.isnan(genuine).all() or np.isnan(impostor).all():
         raise InputError(

@@ -49,15 +49,15 @@ class Roster:
             ]
         else:
             found = [(sample, "") for sample in ids]
-        first_row = np.full(len(found), -1)
-        first_row[codes[::-1]] = np.arange(len(codes))[::-1]
-        numbers = np.zeros(len(found), np.int32)
-        for code in np.flatnonzero(first_row >= 0).tolist():
-            mention = Mention(name * two_sided, *found[code])
-            numbers[code] = self.numbers.setdefault(mention, len(self.numbers))
-            if len(self.numbers) > len(self.first_lines):
-                self.first_lines.append(int(lines[first_row[code]]))
-        return numbers.take(codes)
+        mentions = [Mention(name * two_sided, *each) for each in found]
+        if new := [code for code, mention in enumerate(mentions) if mention not in self.numbers]:
+            first_line = np.zeros(len(found), lines.dtype)  # 0 for an id that no row has
+            first_line[codes[::-1]] = lines[::-1]
+            for code in new:
+                if first_line[code] and mentions[code] not in self.numbers:
+                    self.numbers[mentions[code]] = len(self.numbers)
+                    self.first_lines.append(int(first_line[code]))
+        return np.array([self.numbers.get(each, 0) for each in mentions], np.int32).take(codes)
 
     def samples(self) -> list[Sample]:
         """By number. An id that is unique only within its subject gets the subject before it."""
