@@ -23,7 +23,7 @@ def main():
     matrix = np.array(histograms, np.float32)
     descriptors = [points["descriptor"].astype(np.float32) for points in keypoints]
     brute_force, pixels = cv2.BFMatcher(), np.array(orl, np.float32).reshape(len(orl), -1)
-    cases = [
+    cases = [  # a copy of the references, or each pair would be scored only once
         (
             "`uclbp` extraction",
             "scikit-image",
@@ -35,14 +35,14 @@ def main():
             "`uclbp` comparison",
             "scikit-learn",
             len(faces) ** 2,
-            lambda: uclbp.compare(histograms, histograms),
+            lambda: uclbp.compare(histograms, histograms[:]),
             lambda: additive_chi2_kernel(matrix),
         ),
         (
             "`surf` comparison",
             "OpenCV BFMatcher",
             len(keypoints) ** 2,
-            lambda: surf.compare(keypoints, keypoints),
+            lambda: surf.compare(keypoints, keypoints[:]),
             lambda: [brute_force.match(a, b) for a in descriptors for b in descriptors],
         ),
         (

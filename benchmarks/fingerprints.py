@@ -72,11 +72,11 @@ def _two_cores(prints):
     rows = []
     for name, work in {
         "extract": lambda: matcher.extract(prints),
-        "compare": lambda: matcher.compare(features, features),
+        "compare": lambda: matcher.compare(features, features[:]),
     }.items():
         walls = {}
         for threads in "21":
             os.environ["OMP_NUM_THREADS"] = threads
-            walls[threads] = seconds(work, clock=time.perf_counter)
+            walls[threads] = seconds(work, 7, time.perf_counter)
         rows.append([name, walls["1"] / walls["2"]])
     show(["Two cores against one", "Faster by"], rows)

@@ -42,7 +42,7 @@ def test_uclbp_scores_are_chi_square(faces):
 def test_surf_scores_agree_with_brute_force(faces):
     matcher = make_matcher("surf", cropped=True)
     features = matcher.extract(faces[:6])
-    scores = matcher.compare(features, features)
+    scores = matcher.compare(features, features[:])  # a copy, so that nothing is mirrored
     assert np.array_equal(scores, scores.T)
     for (i, j), score in np.ndenumerate(scores):
         a, b = features[i][:, None], features[j]

@@ -34,7 +34,9 @@ def rates_of(scores, per_subject):
 
 
 def test_scores_separate_fingers_and_depend_on_the_pair_alone(prints):
-    scores = scores_of(make_matcher("minutiae"), prints)
+    matcher = make_matcher("minutiae")
+    features = matcher.extract(prints)
+    scores = matcher.compare(features, features[:])  # a copy, so that nothing is mirrored
     assert scores.dtype == np.float32 and np.array_equal(scores, scores.T)
     assert rates_of(scores, 3).zero_far == 0
     assert scores_of(make_matcher("minutiae"), [prints[7], prints[2]])[0, 1] == scores[7, 2]

@@ -29,6 +29,19 @@ def test_metrics_agree_with_peers(metric, expected):
     assert np.isnan(scores[-1]).all()
 
 
+@pytest.mark.parametrize("threads", ["1", "3"])
+def test_blocks_and_mirroring_change_no_score(monkeypatch, threads):
+    monkeypatch.setenv("OMP_NUM_THREADS", threads)
+    matcher = make_matcher("vectors", metric="manhattan")
+    matcher.comparisons_per_second = 1000  # so that even these few are worth many blocks
+    vectors = np.random.default_rng(1).random((41, 5))
+    vectors[17] = np.nan
+    features = matcher.extract(vectors)
+    mirrored = matcher.compare(features, features)
+    assert mirrored == pytest.approx(-cdist(vectors, vectors, "cityblock"), abs=1e-5, nan_ok=True)
+    assert np.array_equal(mirrored, matcher.compare(features, features[:]), equal_nan=True)
+
+
 @pytest.mark.parametrize(
     ("name", "write", "view"),
     [

@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations_with_replacement, pairwise, product
+from math import isqrt
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -11,7 +12,8 @@ import numpy as np
 from coupdate.errors import FailureToAcquire, InputError
 from coupdate.parallel import thread_count, thread_map
 
-SECONDS_WORTH_A_THREAD = 0.002
+SECONDS_WORTH_A_BLOCK = 0.001
+MIRRORED_CUTS = 16
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Failure:
 
 
 Features = np.ndarray | Failure
+Share = tuple[slice, Any]
+"""Some rows or columns of a score matrix, and their packed features."""
 
 
 class Matcher(Protocol):
@@ -62,19 +66,41 @@ class BaseMatcher(ABC):
 
     def compare(self, probes: Sequence[Features], references: Sequence[Features]) -> np.ndarray:
         (rows, left), (columns, right) = acquired(probes), acquired(references)
-        result = np.full((len(probes), len(references)), np.nan, np.float32)
-        if not (left and right):
-            return result
-        packed = self.pack(right)
-        seconds = len(left) * len(right) / self.comparisons_per_second
-        threads = thread_count() if seconds > SECONDS_WORTH_A_THREAD else 1
-        cuts = np.unique(np.linspace(0, len(left), 4 * threads - 2, dtype=int))
-        shares = [left[start:stop] for start, stop in pairwise(cuts)]
-        scores = np.vstack(thread_map(lambda share: self.scores(self.pack(share), packed), shares))
-        if scores.shape == result.shape:
+        scores = self._in_blocks(left, right, mirrored=self.symmetric and probes is references)
+        if scores.shape == (len(probes), len(references)):
             return scores
+        result = np.full((len(probes), len(references)), np.nan, np.float32)
         result[np.ix_(rows, columns)] = scores
         return result
+
+    def _in_blocks(
+        self, left: list[np.ndarray], right: list[np.ndarray], mirrored: bool
+    ) -> np.ndarray:
+        """Blocks go to the threads. Those below the diagonal of a mirrored matrix are copied."""
+        scores = np.empty((len(left), len(right)), np.float32)
+        if not scores.size:
+            return scores
+        worth = int(scores.size / self.comparisons_per_second / SECONDS_WORTH_A_BLOCK)
+        most = MIRRORED_CUTS if mirrored else 8 * thread_count() - 7
+        down = self._packed(left, min(most, isqrt(worth) if mirrored else worth))
+        blocks = (
+            combinations_with_replacement(down, 2)
+            if mirrored
+            else product(down, self._packed(right, 1))
+        )
+
+        def fill(block: tuple[Share, Share]) -> None:
+            (rows, probes), (columns, references) = block
+            scores[rows, columns] = found = self.scores(probes, references)
+            if mirrored:
+                scores[columns, rows] = found.T
+
+        thread_map(fill, list(blocks))
+        return scores
+
+    def _packed(self, features: list[np.ndarray], shares: int) -> list[Share]:
+        cuts = np.unique(np.linspace(0, len(features), 1 + max(shares, 1), dtype=int))
+        return [(slice(*ends), self.pack(features[slice(*ends)])) for ends in pairwise(cuts)]
 
 
 def acquired(features: Sequence[Features]) -> tuple[list[int], list[np.ndarray]]:

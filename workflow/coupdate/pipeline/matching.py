@@ -21,7 +21,7 @@ SHARDS_A_TILE = 8
 LEAST_SHARE_IN_USE = 0.25
 """Below this, scoring new samples against a shard's other members costs more than it saves."""
 WORTH_TWO_CORES = 200
-SAMPLE_SECONDS, SAMPLE_BYTES = 0.05, 100_000
+SAMPLE_BYTES = 100_000
 
 
 def plan_matching(plan: Plan, view: str, survey: Survey) -> Product:
@@ -38,17 +38,18 @@ def plan_matching(plan: Plan, view: str, survey: Survey) -> Product:
     home = f"{matching.matcher['name'].rpartition(':')[2]}-{sources[:KEY_LENGTH]}"
     params = {"view": view, "matcher": matching.matcher, "reader": matching.reader}
 
+    pace, memory = matching.traits["samples_per_second"], 1e6 * matching.traits["extraction_mb"]
     model = []
     if training:
         items = [item for _, item in training]
-        cost = Cost(min(len(items) * 250_000, 3e9), len(items) * SAMPLE_SECONDS)
+        cost = Cost(min(len(items) * 250_000, 3e9), len(items) / pace)
         model = [plan.add("fit_matcher", home, home, {}, params | {"samples": items}, cost).path]
 
     sizes, wanted = _cached_shards(plan, home, _distinct(matching.items))
     for shard in _split(list(wanted.values()), matching):
         name = digest([item.key for item in shard])[:KEY_LENGTH]
         sizes[name] = len(shard)
-        cost = Cost(5e8 + len(shard) * SAMPLE_BYTES, len(shard) * SAMPLE_SECONDS)
+        cost = Cost(memory + len(shard) * SAMPLE_BYTES, len(shard) / pace)
         plan.add(
             "extract_features",
             f"{home}/{name}",

@@ -27,6 +27,8 @@ from coupdate.scores.shards import Item
 TRAITS = {
     "symmetric": False,
     "comparisons_per_second": 10_000,
+    "samples_per_second": 20,
+    "extraction_mb": 500,
     "learns": False,
     "min_max": False,
     "negated_distance": False,

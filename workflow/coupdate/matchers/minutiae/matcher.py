@@ -39,8 +39,11 @@ class MinutiaeMatcher(TemplateMatcher):
     extractor: Literal["classic", "leader"] = "classic"
 
     def __post_init__(self) -> None:
-        if self.extractor == "leader" and not find_spec("pyfing"):
+        if self.extractor == "classic":
+            return
+        if not find_spec("pyfing"):
             raise InputError("The leader extractor needs its extra: pip install 'coupdate[neural]'")
+        self.samples_per_second, self.extraction_mb = 1, 2500
 
     def features(self, image: np.ndarray) -> np.ndarray:
         return make_template(self.minutiae(at_standard_resolution(image, self.dpi)))
