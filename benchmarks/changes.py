@@ -42,7 +42,7 @@ def nothing_to_do(place):
     assert place.call(command).jobs
     assert not place.call(command).jobs
     (place.path / "empty").mkdir()
-    (place.path / "empty/Snakefile").write_text("rule all:\n    input: []\n")
+    (place.path / "empty/Snakefile").write_text("rule all:\n    input: 'Snakefile'\n")
     empty = [sys.executable, "-m", "snakemake", "--cores", "1"]
     idle, least = (
         seconds(work, 7, time.perf_counter)

@@ -36,6 +36,7 @@ rule extract_features:
         extraction.log,
     benchmark:
         extraction.benchmark
+    priority: extraction.longest_first
     resources:
         mem_mb=extraction.resource("mem_mb"),
         runtime=extraction.resource("runtime"),
@@ -65,6 +66,7 @@ rule score_tile:
         scoring.log,
     benchmark:
         scoring.benchmark
+    priority: scoring.longest_first
     resources:
         mem_mb=scoring.resource("mem_mb"),
         runtime=scoring.resource("runtime"),

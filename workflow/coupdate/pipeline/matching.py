@@ -14,7 +14,9 @@ from coupdate.pipeline.plan import KEY_LENGTH, Cost, Plan, Product
 from coupdate.pipeline.survey import Matching, Survey
 from coupdate.scores.shards import Item, read_entries
 
-TILE_SECONDS = 60
+TILE_SECONDS, LEAST_TILE_SECONDS = 60, 10
+SHARDS_FOR_CORES = 6
+"""Their 21 tiles keep a workstation busy."""
 MAX_SHARD = 4000
 SHARDS_A_TILE = 8
 """A tile's file name lists its shards."""
@@ -65,9 +67,10 @@ def plan_matching(plan: Plan, view: str, survey: Survey) -> Product:
     for row, columns in _missing_tiles(sizes, set(parts), _tile_pairs(matching)):
         inputs = {"model": model, "rows": shards[row], "columns": [shards[c] for c in columns]}
         across = sum(sizes[column] for column in columns)
-        pairs = sizes[row] * across * (1 if matching.traits["symmetric"] else 2)
+        directions = 1 if matching.traits["symmetric"] else 2
+        pairs = directions * sizes[row] * (across - sizes[row] * (row in columns) / 2)
         cost = Cost(
-            20 * pairs + 2 * (sizes[row] + across) * SAMPLE_BYTES,
+            30 * pairs + 2 * (sizes[row] + across) * SAMPLE_BYTES,
             pairs / matching.traits["comparisons_per_second"],
         )
         name = "-".join([row, *columns])
@@ -122,8 +125,11 @@ def _tile_pairs(matching: Matching) -> int:
 
 
 def _split(items: list[Item], matching: Matching) -> list[list[Item]]:
-    """Into equal shards: as few as the tile size allows, but two where a second core would help."""
-    count = ceil(len(items) / isqrt(_tile_pairs(matching)))
+    """Into equal shards: as few as the tile size allows, but more where other cores would help."""
+    short = isqrt(ceil(LEAST_TILE_SECONDS * matching.traits["comparisons_per_second"]))
+    count = max(
+        ceil(len(items) / isqrt(_tile_pairs(matching))), min(len(items) // short, SHARDS_FOR_CORES)
+    )
     if len(items) > WORTH_TWO_CORES:
         count += count % 2
     cuts = [len(items) * index // max(count, 1) for index in range(count + 1)]

@@ -32,6 +32,7 @@ class Cost(NamedTuple):
         return {
             "mem_mb": INTERPRETER_MB + ceil(self.bytes / 1e6),
             "runtime": 5 + ceil(3 * self.seconds / 60),
+            "priority": ceil(10 * self.seconds),
         }
 
 

@@ -34,6 +34,10 @@ class Jobs:
         """Doubled at each retry."""
         return lambda wildcards, attempt: self._job(wildcards)[name] * 2 ** (attempt - 1)
 
+    def longest_first(self, wildcards: Any) -> int:
+        """A priority, so that no core idles while another starts on a long job."""
+        return self._job(wildcards)["priority"]
+
     @property
     def output(self) -> str:
         return self.run.layout.output(self.rule)
