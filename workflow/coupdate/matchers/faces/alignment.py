@@ -20,6 +20,8 @@ USUAL_EYES = np.array([0.31 + 0.39j, 0.69 + 0.39j])
 """Where the eyes lie in the detector's box, in units of its side."""
 EYE_REACH = 0.11
 """How far from there a detection may be, and still be an eye."""
+USUAL_HITS = 5
+"""What the usual place is worth. An open eye gets dozens of hits; a blink or glare, a stray few."""
 TILTS = (0, -20, 20)
 
 _per_thread = threading.local()
@@ -76,26 +78,20 @@ def _largest_face(image: np.ndarray) -> Sequence[int] | None:
 
 
 def _eyes_in(face: np.ndarray) -> np.ndarray:
-    """Complex positions in units of the side. An eye not found mirrors the other."""
+    """Complex positions in units of the side."""
     face = cv2.resize(face, (FACE_SIDE, FACE_SIDE), interpolation=cv2.INTER_AREA)
-    left, right = (_eye_near(face, usual) for usual in USUAL_EYES)
-    if left is None and right is None:
-        return USUAL_EYES
-    span = USUAL_EYES[1] - USUAL_EYES[0]
-    return np.array([right - span if left is None else left, right or left + span])
+    return np.array([_eye_near(face, usual) for usual in USUAL_EYES])
 
 
-def _eye_near(face: np.ndarray, usual: complex) -> complex | None:
+def _eye_near(face: np.ndarray, usual: complex) -> complex:
+    """The mean of the detector's raw hits and of the usual place."""
     x, y, half = int(usual.real * FACE_SIDE), int(usual.imag * FACE_SIDE), FACE_SIDE // 5
     window = face[y - half : y + half, x - half : x + half]
     smallest = (FACE_SIDE // 7, FACE_SIDE // 7)
-    boxes = np.array(_cascade("eye").detectMultiScale(window, 1.1, 0, minSize=smallest))
-    if len(boxes) < 2:
-        return None
-    # The median of the raw hits is steadier than any one of the detector's groups.
-    across, down = np.median(boxes[:, :2] + boxes[:, 2:] / 2, axis=0)
-    eye = complex(x - half + across, y - half + down) / FACE_SIDE
-    return eye if abs(eye - usual) < EYE_REACH else None
+    boxes = np.reshape(_cascade("eye").detectMultiScale(window, 1.1, 0, minSize=smallest), (-1, 4))
+    centres = (boxes[:, :2] + boxes[:, 2:] / 2 + [x - half, y - half]) @ [1, 1j] / FACE_SIDE
+    hits = centres[abs(centres - usual) < EYE_REACH]
+    return (hits.sum() + USUAL_HITS * usual) / (len(hits) + USUAL_HITS)
 
 
 def _cascade(name: str) -> cv2.CascadeClassifier:
