@@ -11,7 +11,6 @@ from coupdate.report.blocks import (
     Picture,
     Table,
     labels,
-    not_built,
     number,
     percent,
     share,
@@ -21,7 +20,6 @@ from coupdate.report.results import Results
 
 
 def blocks(results: Results) -> Iterator[Block]:
-    yield from not_built(results.lacking("simulations"))
     if (clusters := results.rows("clusters")).empty:
         return
     yield Table(

@@ -11,6 +11,8 @@ from coupdate.report.blocks import Block, Picture, Table, labels, percent, whole
 from coupdate.report.plotting import as_percent, finish, panels
 from coupdate.report.results import Results
 
+LEAST_DRAWN = 1e-6
+
 
 def blocks(results: Results) -> Iterator[Block]:
     table = results.rows("matchers")
@@ -43,7 +45,7 @@ def blocks(results: Results) -> Iterator[Block]:
 
 
 def det_curve(ax: Axes, points: pd.DataFrame, label: str, **style: object) -> None:
-    seen = points[(points["far"] > 0) & (points["frr"] > 0)]
+    seen = points[(points["far"] >= LEAST_DRAWN) & (points["frr"] >= LEAST_DRAWN)]
     ax.set(xscale="log", yscale="log", xlabel="FAR", ylabel="FRR")
     ax.plot(seen["far"], seen["frr"], label=label if len(seen) else f"{label} (no errors)", **style)  # type: ignore[arg-type]
     if seen.empty and len(ax.lines) == 1:

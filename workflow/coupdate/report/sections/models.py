@@ -26,7 +26,9 @@ LINES = {"paper": ":", "refined": "--"}
 
 
 def blocks(results: Results) -> Iterator[Block]:
-    yield from not_built(results.lacking("models"))
+    lacking = results.lacking("models")
+    unsimulated = lacking.keys() & results.lacking("simulations").keys()
+    yield from not_built(lacking | dict.fromkeys(unsimulated, "The models need a simulation."))
     if len(errors := results.rows("model_error")):
         yield from _errors(errors, results.top_fraction)
         for system in errors["system"].unique():

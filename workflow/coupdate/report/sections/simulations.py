@@ -32,7 +32,8 @@ def blocks(results: Results) -> Iterator[Block]:
         return
     yield Text(_protocol(results.config["simulation"]))
     for system, rows in curves.groupby("system", sort=False):
-        yield Heading(f"{system}: {' and '.join(rows['view'].unique())}")
+        views = " and ".join(rows["view"].unique())
+        yield Heading(f"{system}: {views}" if views != system else views)
         yield Picture(
             f"update_{system}",
             partial(_draw_policies, select(rows, fraction=results.top_fraction)),
