@@ -108,6 +108,7 @@ def test_a_refused_change_leaves_the_classifier_as_it_was():
         lambda: svm.remove([5], ["no"]),
         lambda: svm.partial_fit([np.nan], ["no"]),
         lambda: svm.partial_fit([1], ["maybe"]),
+        lambda: ScoreSVM("rbf", gamma="scale").fit([1, 2], [0, 1]),
     ):
         with pytest.raises(InputError):
             change()

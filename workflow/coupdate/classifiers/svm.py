@@ -136,7 +136,8 @@ class ScoreSVM:
 
     def _solve(self, points: dict[Any, Points]) -> Self:
         """Nothing changes unless the points are valid."""
-        if self.kernel not in ("linear", "rbf") or not (self.C > 0 and self.gamma > 0):
+        positive = all(not isinstance(value, str) and value > 0 for value in (self.C, self.gamma))
+        if self.kernel not in ("linear", "rbf") or not positive:
             raise InputError(
                 "The kernel must be 'linear' or 'rbf', and C and gamma positive numbers."
             )
