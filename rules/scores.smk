@@ -9,6 +9,7 @@ rule fit_matcher:
         fitting.log,
     benchmark:
         fitting.benchmark
+    priority: fitting.longest_first
     resources:
         mem_mb=fitting.resource("mem_mb"),
         runtime=fitting.resource("runtime"),

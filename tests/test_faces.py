@@ -58,7 +58,9 @@ def test_surf_scores_agree_with_brute_force(faces):
 
 
 @pytest.mark.parametrize("size", [(98, 112), (16, 16)], ids=["fewer images than pixels", "more"])
-def test_eigenfaces_agree_with_scikit_learn(size):
+@pytest.mark.parametrize("most_for_gram", [0, 1000], ids=["Lanczos", "Gram"])
+def test_eigenfaces_agree_with_scikit_learn(size, most_for_gram, monkeypatch):
+    monkeypatch.setattr("coupdate.matchers.faces.pca.MOST_FOR_GRAM", most_for_gram)
     images = [cv2.resize(image, size) for image in portraits(np.random.default_rng(0), 30, 10, 1.0)]
     matcher = make_matcher("pca", components=5)
     features = matcher.extract(images)

@@ -44,7 +44,7 @@ def plan_matching(plan: Plan, view: str, survey: Survey) -> Product:
     model = []
     if training:
         items = [item for _, item in training]
-        cost = Cost(min(len(items) * 250_000, 3e9), len(items) / pace)
+        cost = Cost(memory + len(items) * SAMPLE_BYTES / 2, len(items) / pace)
         model = [plan.add("fit_matcher", home, home, {}, params | {"samples": items}, cost).path]
 
     sizes, wanted = _cached_shards(plan, home, _distinct(matching.items))

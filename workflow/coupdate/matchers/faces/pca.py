@@ -4,12 +4,14 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated, Any
 
 import cv2
 import numpy as np
 from annotated_types import Ge
 
+from coupdate.compiled import fast_kernel
 from coupdate.errors import InputError
 from coupdate.matchers.base import Features
 from coupdate.matchers.distances import EUCLIDEAN, score_rows
@@ -17,7 +19,8 @@ from coupdate.matchers.faces.base import Eyes, FaceMatcher
 
 MAX_PIXELS = 12_000
 """Larger faces are scaled down to this, which bounds the memory that fitting takes."""
-BATCH = 1000
+MOST_FOR_GRAM = 1000
+"""With more faces, iterating is faster than decomposing the matrix of their products."""
 
 
 @dataclass
@@ -73,21 +76,36 @@ def _resized(face: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _axes(pixels: np.ndarray, mean: np.ndarray, count: int) -> np.ndarray:
-    """The leading principal axes, from the smaller of the two Gram matrices."""
+    """The leading principal axes, exact either way."""
+    images, size = pixels.shape
+    solve = _from_gram_matrix if images <= MOST_FOR_GRAM else _by_lanczos
+    axes = solve(pixels, mean, min(count, images - 1, size - 1))[::-1]
+    return axes / np.linalg.norm(axes, axis=1, keepdims=True).clip(min=1e-12)
+
+
+def _from_gram_matrix(pixels: np.ndarray, mean: np.ndarray, count: int) -> np.ndarray:
     from scipy.linalg import eigh  # slow to import, and only fitting needs it
 
-    images, size = pixels.shape
-    count = min(count, images - 1, size)
-    if images <= size:
-        centred = pixels - mean
-        gram = centred @ centred.T
-    else:
-        gram = np.zeros((size, size))
-        for start in range(0, images, BATCH):
-            batch = pixels[start : start + BATCH] - mean
-            gram += batch.T @ batch
-    leading = (len(gram) - count, len(gram) - 1)
-    axes = eigh(gram.T, subset_by_index=leading, overwrite_a=True)[1].T[::-1]
-    if images <= size:
-        axes = axes @ centred
-    return axes / np.linalg.norm(axes, axis=1, keepdims=True).clip(min=1e-12)
+    centred = pixels - mean
+    leading = len(pixels) - count, len(pixels) - 1
+    return eigh(centred @ centred.T, subset_by_index=leading)[1].T @ centred
+
+
+def _by_lanczos(pixels: np.ndarray, mean: np.ndarray, count: int) -> np.ndarray:
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
+    scatter = LinearOperator((len(mean), len(mean)), partial(_scatter, pixels, mean), dtype=float)
+    return eigsh(scatter, count, v0=np.random.default_rng(0).random(len(mean)), tol=1e-10)[1].T
+
+
+@fast_kernel
+def _scatter(pixels: np.ndarray, mean: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """The scatter matrix times a vector, in one pass over the faces' bytes."""
+    product, offset = np.zeros(len(mean)), (mean * vector).sum()
+    for face in pixels:
+        weight = -offset
+        for k in range(len(face)):
+            weight += face[k] * vector[k]
+        for k in range(len(face)):  # the weights sum to 0, so the mean drops out
+            product[k] += weight * face[k]
+    return product
