@@ -31,8 +31,9 @@ def blocks(results: Results) -> Iterator[Block]:
             "decision",
             partial(_draw, options, results.rows("decision_search"), limit),
             "Higher is better, and further left is safer. Small dots are the settings tried on half"
-            " the subjects. Large marks, with 95% intervals, are each policy's best and the simpler"
-            " alternatives, on the other half. decision.json has the thresholds to deploy.",
+            " the subjects; the very worst are drawn at the lower edge. Large marks, with 95%"
+            " intervals, are each policy's best and the simpler alternatives, on the other half."
+            " decision.json has the thresholds to deploy.",
         )
 
 
@@ -55,10 +56,12 @@ def _draw(options: pd.DataFrame, tried: pd.DataFrame, limit: float) -> Figure:
     figure, axes = panels(ceil(systems.ngroups / columns), columns, height=2.3)
     figure.set_figwidth(max(figure.get_figwidth(), 8))
     for ax, (system, rows) in zip(axes.flat, systems, strict=False):
+        # A ruinous setting would squash the rest.
+        worst = max(1.2 * rows["change_high"].max(), -rows["change_low"].min(), 0.001)
         for name, dots in select(tried, system=system).groupby("option"):
             ax.plot(
                 dots["contaminated"],
-                -dots["change"],
+                -dots["change"].clip(upper=worst),
                 ".",
                 color=policy_colour(name),
                 alpha=0.35,
