@@ -116,6 +116,7 @@ def test_blocks_and_parquet_give_the_same(read, monkeypatch, tmp_path):
         (TABLE.encode("utf-16"), "not UTF-8"),
         ("probe,reference,score\n", "no rows"),
         (re.sub(r"0\.\d+", "", TABLE), "every one is empty or a failure"),
+        ("probe,reference,score\na_1,a_1,1\nb_1,b_1,1\n", "has no genuine scores"),
         ("", "is empty"),
     ],
     ids=lambda value: value[-40:] if len(value) < 80 else "",

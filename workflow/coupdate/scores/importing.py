@@ -187,9 +187,7 @@ def _is_constant(samples: int, sample_of: np.ndarray, score: np.ndarray) -> np.n
 
 def _check_classes(view: ScoreView, roster: Roster, samples: list[Sample], pairs: Pairs) -> None:
     subject = pd.factorize(pd.Series([sample.subject for sample in samples]))[0].astype(np.int32)
-    same = np.concatenate(
-        [subject.take(block.probe) == subject.take(block.reference) for block in pairs.in_blocks()]
-    )
+    same = subject.take(pairs.probe) == subject.take(pairs.reference)
     genuine, impostor = pairs.score[same], pairs.score[~same]
     if np.isnan(genuine).all() or np.isnan(impostor).all():
         raise InputError(
