@@ -6,6 +6,8 @@ import subprocess
 
 import pandas as pd
 from coupdate.report.export import to_csv, to_latex
+from coupdate.report.sections.matchers import det_curve
+from matplotlib.figure import Figure
 
 from tests.studies import FACE, QUICK
 
@@ -18,6 +20,12 @@ def test_spreadsheets_and_latex_get_text_as_text():
     assert r"\textbackslash{}input\{x\} & 5\% \\" in to_latex(
         ["a", "b"], [[r"\input{x}", "5%"]], [False, True]
     )
+
+
+def test_errors_too_rare_for_the_usual_axes_are_still_drawn():
+    ax = Figure().subplots()
+    det_curve(ax, pd.DataFrame({"far": [0, 2e-7, 4e-7], "frr": [0.3, 0.1, 0]}), "a")
+    assert (ax.lines[0].get_label(), list(ax.lines[0].get_xdata())) == ("a", [2e-7])
 
 
 def test_the_page_is_self_contained_and_shows_ids_as_text(workspace):

@@ -12,6 +12,7 @@ from coupdate.report.plotting import as_percent, finish, panels
 from coupdate.report.results import Results
 
 LEAST_DRAWN = 1e-6
+"""Lower rates would crowd the axes. They are drawn only where a view has no others."""
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -45,7 +46,8 @@ def blocks(results: Results) -> Iterator[Block]:
 
 
 def det_curve(ax: Axes, points: pd.DataFrame, label: str, **style: object) -> None:
-    seen = points[(points["far"] >= LEAST_DRAWN) & (points["frr"] >= LEAST_DRAWN)]
+    lesser = points[["far", "frr"]].min(axis=1)
+    seen = points[lesser >= LEAST_DRAWN if lesser.max() >= LEAST_DRAWN else lesser > 0]
     ax.set(xscale="log", yscale="log", xlabel="FAR", ylabel="FRR")
     ax.plot(seen["far"], seen["frr"], label=label if len(seen) else f"{label} (no errors)", **style)  # type: ignore[arg-type]
     if seen.empty and len(ax.lines) == 1:
