@@ -81,13 +81,12 @@ class BaseMatcher(ABC):
         if not scores.size:
             return scores
         worth = int(scores.size / self.comparisons_per_second / SECONDS_WORTH_A_BLOCK)
-        most = MIRRORED_CUTS if mirrored else 8 * thread_count() - 7
-        down = self._packed(left, min(most, isqrt(worth) if mirrored else worth))
-        blocks = (
-            combinations_with_replacement(down, 2)
-            if mirrored
-            else product(down, self._packed(right, 1))
-        )
+        if mirrored:
+            shares = self._packed(left, min(MIRRORED_CUTS, isqrt(worth)))
+            blocks = list(combinations_with_replacement(shares, 2))
+        else:  # one block for one thread, and eight more for each other, so that none waits long
+            shares = self._packed(left, min(1 + 8 * (thread_count() - 1), worth))
+            blocks = list(product(shares, self._packed(right, 1)))
 
         def fill(block: tuple[Share, Share]) -> None:
             (rows, probes), (columns, references) = block
@@ -95,7 +94,7 @@ class BaseMatcher(ABC):
             if mirrored:
                 scores[columns, rows] = found.T
 
-        thread_map(fill, list(blocks))
+        thread_map(fill, blocks)
         return scores
 
     def _packed(self, features: list[np.ndarray], shares: int) -> list[Share]:
