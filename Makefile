@@ -1,11 +1,13 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock --editable
+INSTALLED := .venv/.installed
 READY := .venv/.ready
 
-.PHONY: demo test test-slow lint format benchmark lock
+.PHONY: demo test test-slow lint format benchmark nbis lock
 
-demo: $(READY)
+demo: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
 	@echo "Open $(CURDIR)/results/demo/report.html"
 
@@ -26,15 +28,23 @@ format: $(READY)
 	$(BIN)/ruff format
 	$(BIN)/snakefmt Snakefile rules
 
-benchmark: $(READY)
+benchmark: nbis
 	$(BIN)/python -m benchmarks
 
-# Needs uv. Its output names packages and versions, and no registry.
+# Apart from the rest, since it has no build for ARM or old glibc. Its tests skip without it.
+nbis: $(READY)
+	$(INSTALL) '.[nbis]'
+
+# uv comes with the tools that `make test` installs. The lock names no registry.
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra dev --extra nbis --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file requirements.lock
 
-$(READY): pyproject.toml requirements.lock
+$(INSTALLED): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	$(INSTALL) .
+	touch $@
+
+$(READY): $(INSTALLED)
+	$(INSTALL) '.[dev]'
 	touch $@
