@@ -4,6 +4,8 @@ numba's disk cache watches only the file a kernel is in, so kernels call kernels
 alone. Division follows NumPy: a check for zero would stop loops from vectorising.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
@@ -11,7 +13,15 @@ from numba.extending import intrinsic
 
 
 def _compiler(**options: Any) -> Any:
-    return numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+    jit = partial(numba.njit, nogil=True, error_model="numpy", **options)
+
+    def compiled(function: Callable) -> Any:
+        try:
+            return jit(function, cache=True)
+        except RuntimeError:  # numba can write neither beside the source nor in the user's home
+            return jit(function)
+
+    return compiled
 
 
 kernel = _compiler()

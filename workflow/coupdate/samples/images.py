@@ -11,9 +11,6 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from coupdate.errors import FailureToAcquire
 from coupdate.samples.contents import read_sample_file
 
-with suppress(ImportError):
-    import wsq  # noqa: F401 (teaches Pillow the format)
-
 MAX_PIXELS = 50_000_000
 WSQ_MAGIC = b"\xff\xa0"
 
@@ -34,17 +31,41 @@ def is_image(path: Path) -> bool:
 
 def decode_image(data: bytes) -> np.ndarray:
     try:
+        if data.startswith(WSQ_MAGIC):
+            return _decode_wsq(data)
         with Image.open(io.BytesIO(data)) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
+            _check_size(image)
             return _grey(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError:
         raise FailureToAcquire(f"over the limit of {MAX_PIXELS:,} pixels; scale it down") from None
     except UnidentifiedImageError:
-        wsq_hint = "WSQ needs the extra: pip install 'coupdate[wsq]'"
-        raise FailureToAcquire(wsq_hint if data[:2] == WSQ_MAGIC else "not an image") from None
+        raise FailureToAcquire("not an image") from None
     except (OSError, ValueError, SyntaxError) as error:
         raise FailureToAcquire(f"a damaged image ({error})") from None
+
+
+def _check_size(image: Image.Image) -> None:
+    if image.width * image.height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+
+
+def _decode_wsq(data: bytes) -> np.ndarray:
+    """The plug-in is imported only here, so that no fault of its own reaches other formats."""
+    try:
+        from wsq import WsqImagePlugin
+    except Exception as error:
+        raise FailureToAcquire(
+            f"WSQ needs the extra, which did not load ({error}): pip install 'coupdate[wsq]'"
+        ) from None
+    try:
+        _check_size(WsqImagePlugin.WsqImageFile(io.BytesIO(data)))
+        # Not Image.load(): the plug-in's tiles are plain tuples, which Pillow 13.1 cannot read.
+        pixels, width, height, _ = WsqImagePlugin._wsq.decompress(data)
+    except Image.DecompressionBombError:
+        raise
+    except Exception as error:  # the codec raises nothing narrower
+        raise ValueError(error) from None
+    return np.frombuffer(pixels, np.uint8).reshape(height, width).copy()
 
 
 def _grey(image: Image.Image) -> np.ndarray:

@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from coupdate.errors import FailureToAcquire
+from coupdate.errors import FailureToAcquire, InputError
 
 Eyes = Sequence[float]
 """x and y of one eye, then of the other, in pixels from the top left."""
@@ -94,9 +95,17 @@ def _eye_near(face: np.ndarray, usual: complex) -> complex:
     return (hits.sum() + USUAL_HITS * usual) / (len(hits) + USUAL_HITS)
 
 
-def _cascade(name: str) -> cv2.CascadeClassifier:
+def _cascade(name: str) -> "cv2.CascadeClassifier":
     """A classifier holds scratch memory, so each thread has its own."""
     if not hasattr(_per_thread, name):
-        folder = cv2.data.haarcascades  # type: ignore[attr-defined]
-        setattr(_per_thread, name, cv2.CascadeClassifier(f"{folder}haarcascade_{name}.xml"))
+        path = Path(cv2.__file__).parent / "data" / f"haarcascade_{name}.xml"
+        # Every OpenCV package installs as `cv2`, so another one can overwrite ours.
+        if not (hasattr(cv2, "CascadeClassifier") and path.is_file()):
+            raise InputError(
+                f"Finding faces needs Haar cascades, and the OpenCV in use ({cv2.__version__}) has"
+                " none. Uninstall any other OpenCV package, such as opencv-python, then run: pip"
+                " install --force-reinstall --no-deps 'opencv-python-headless<5'. Or, if the faces"
+                " are already cropped, set cropped: true."
+            )
+        setattr(_per_thread, name, cv2.CascadeClassifier(str(path)))
     return getattr(_per_thread, name)
