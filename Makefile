@@ -8,8 +8,7 @@ READY := .venv/.ready
 .PHONY: demo test test-slow lint format benchmark nbis lock
 
 demo: $(INSTALLED)
-	$(BIN)/snakemake --cores $(CORES)
-	@echo "Open $(CURDIR)/results/demo/report.html"
+	$(BIN)/coupdate run config/config.yaml --cores $(CORES)
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto

@@ -1,61 +1,55 @@
 from snakemake.utils import min_version
 
-from coupdate.pipeline.layout import TABLES
-from coupdate.pipeline.rules import Jobs
-from coupdate.pipeline.run import Run
+from coupdate.pipeline.layout import STORE_FILES
+from coupdate.pipeline.rules import Rules
+from coupdate.stages import STAGES, costs
 
 min_version("9.27")
 
 # No `configfile:` here: Snakemake would merge the demo's views into every study.
-RUN = Run(
-    config,
-    home=str(workflow.current_basedir),
-    files=workflow.overwrite_configfiles,
-    is_job=not workflow.is_main_process,
-)
-TARGETS = ["features", "scores", *TABLES]
+RUN = Rules(workflow, config, rules, checkpoints)
+STUDY, setting = RUN.study, RUN.setting
+RESULTS, CACHE = RUN.results, RUN.cache  # results/<name>, and the config's `cache`
+STORE = [RESULTS + "/scores/{view}/" + file for file in STORE_FILES]
 
 
-def files_of(target):
-    return RUN.target(target, await_images=lambda: checkpoints.generate_images.get())
+wildcard_constraints:
+    view=RUN.one_of(STUDY.views),
+    system=RUN.one_of(STUDY.systems),
+    fraction=RUN.one_of(STUDY.thresholds.fractions),
 
 
 rule all:
     default_target: True
     input:
-        scores=files_of("scores"),
-        report=files_of("report"),
+        scores=RUN.target("scores"),
+        report=RUN.target("report"),
     message:
         "Done"
 
 
-include: "rules/synthetic.smk"
-include: "rules/scores.smk"
-include: "rules/imports.smk"
-include: "rules/evaluation.smk"
-include: "rules/update.smk"
-include: "rules/classifiers.smk"
-include: "rules/decision.smk"
-include: "rules/report.smk"
-
-
-for target in [*TARGETS, "report"]:
+for target in ["features", "scores", *STAGES, "report"]:
 
     rule:
         name:
             target
         input:
-            files=files_of(target),
+            files=RUN.target(target),
         message:
             f"Done: {target}"
 
 
+for file in RUN.rule_files:
+
+    include: file
+
+
+RUN.start()
+
+
 onstart:
-    RUN.lock()
+    RUN.note_jobs(succeeded=False)
 
 
 onsuccess:
-    RUN.tidy()
-    if os.path.exists(page := RUN.layout.output("write_report")):
-        if RUN.is_current("write_report", "all"):
-            print(f"Report: {os.path.abspath(page)}")
+    RUN.note_jobs(succeeded=True)

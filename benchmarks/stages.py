@@ -5,6 +5,7 @@ import shutil
 import time
 from functools import partial
 
+from coupdate.pipeline.bundles import read_bundles
 from coupdate import load_image, make_matcher
 from coupdate.classifiers.experiment import run_protocols
 from coupdate.classifiers.trials import load_trials
@@ -12,9 +13,7 @@ from coupdate.config.study import parse_study
 from coupdate.decision.verdict import decide
 from coupdate.evaluation.summary import evaluate
 from coupdate.evaluation.thresholds import subsets, zero_far_thresholds
-from coupdate.files import read_json
 from coupdate.models.comparison import compare_models
-from coupdate.pipeline.bundles import read_bundles
 from coupdate.report.document import write_report
 from coupdate.report.results import Results
 from coupdate.scores.store import Store
@@ -66,10 +65,9 @@ def through_library(place, study):
         )
         timed("scores", matcher.compare, features, features)
     analyse(place, study, timed)
-    (plan,) = (place.results / ".work/plans").iterdir()
-    job = read_json(plan)["jobs"]["write_report"]["all"]
-    tables = read_bundles(place.path / part for part in job["inputs"]["parts"])
-    results = Results(tables, job["params"]["about"])
+    about = {"config": study.as_config(), "systems": list(study.systems), "versions": {}}
+    about |= {"skipped": {}, "images": {}, "lacking": {stage: {} for stage in STAGES}}
+    results = Results(read_bundles(place.results.glob(".work/parts/**/*.zip")), about)
     timed("report", write_report, results, place.path / "page.html", place.path / "figures")
     os.environ["OMP_NUM_THREADS"] = "1"
     return spent

@@ -1,25 +1,21 @@
-learning = Jobs(RUN, "update_classifiers")
-
-
 rule update_classifiers:
     """Every protocol of classifier update on one system."""
     input:
-        scores=learning.input("scores"),
+        scores=RUN.each_view(*STORE),
+        plan=RUN.plan_for("update_classifiers"),
     output:
-        tables=learning.output,
+        tables=RESULTS + "/.work/parts/update_classifiers/{system}.zip",
     log:
-        learning.log,
+        RESULTS + "/logs/update_classifiers/{system}.log",
     benchmark:
-        learning.benchmark
+        RESULTS + "/benchmarks/update_classifiers/{system}.tsv"
     resources:
-        mem_mb=learning.resource("mem_mb"),
-        runtime=learning.resource("runtime"),
+        **RUN.resources("update_classifiers"),
     params:
-        labels=learning.param("labels"),
-        seed=learning.param("seed"),
-        chimeric=learning.param("chimeric"),
-        classifiers=learning.param("classifiers"),
+        seed=setting("seed"),
+        system=setting("systems.{system}"),
+        classifiers=setting("classifiers"),
     message:
-        "Updating the classifiers of {params.labels[system]}"
+        "Updating the classifiers of {wildcards.system}"
     script:
         "../workflow/scripts/update_classifiers.py"

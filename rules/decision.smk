@@ -1,52 +1,48 @@
-searching = Jobs(RUN, "search_policies")
+from coupdate.config.simulation import Traffic
+
+TRAFFIC = [*(key for key in Traffic.model_fields if key != "runs"), "max_subjects"]
 
 
 rule search_policies:
     """Choose settings on half the subjects, and confirm them on the rest."""
     input:
-        scores=searching.input("scores"),
+        scores=RUN.each_view(*STORE),
+        plan=RUN.plan_for("search_policies"),
     output:
-        tables=searching.output,
+        tables=RESULTS + "/.work/parts/search_policies/{system}.zip",
     log:
-        searching.log,
+        RESULTS + "/logs/search_policies/{system}.log",
     benchmark:
-        searching.benchmark
+        RESULTS + "/benchmarks/search_policies/{system}.tsv"
     resources:
-        mem_mb=searching.resource("mem_mb"),
-        runtime=searching.resource("runtime"),
+        **RUN.resources("search_policies"),
     params:
-        labels=searching.param("labels"),
-        seed=searching.param("seed"),
-        chimeric=searching.param("chimeric"),
-        traffic=searching.param("traffic"),
-        max_subjects=searching.param("max_subjects"),
-        decision=searching.param("decision"),
+        seed=setting("seed"),
+        system=setting("systems.{system}"),
+        traffic=setting("simulation", only=TRAFFIC),
+        decision=setting("decision"),
     message:
-        "Deciding on {params.labels[system]}"
+        "Deciding on {wildcards.system}"
     script:
         "../workflow/scripts/search_policies.py"
-
-
-ruling = Jobs(RUN, "write_verdicts", "all")
 
 
 rule write_verdicts:
     """Every system's verdict, with thresholds to deploy."""
     input:
-        parts=ruling.input("parts"),
-        changes=ruling.changes,
+        parts=RUN.parts("decision"),
+        plan=RUN.plan_for("write_verdicts"),
     output:
-        decision=report(ruling.output, category="Report"),
+        decision=report(RESULTS + "/decision.json", category="Report"),
     log:
-        ruling.log,
+        RESULTS + "/logs/write_verdicts/all.log",
     benchmark:
-        ruling.benchmark
+        RESULTS + "/benchmarks/write_verdicts/all.tsv"
     resources:
-        mem_mb=ruling.resource("mem_mb"),
-        runtime=ruling.resource("runtime"),
+        **RUN.resources("write_verdicts"),
     params:
-        needs=ruling.param("needs"),
-        version=ruling.version,
+        systems=lambda wildcards: list(STUDY.systems),
+        lacking=RUN.lacking("decision"),
     message:
         "Writing decision.json"
     script:

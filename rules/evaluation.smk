@@ -1,49 +1,41 @@
-evaluation = Jobs(RUN, "evaluate_matcher")
-
-
 rule evaluate_matcher:
     """A view's error rates, with intervals."""
     input:
-        scores=evaluation.input("scores"),
+        scores=STORE,
+        plan=RUN.plan_for("evaluate_matcher"),
     output:
-        tables=evaluation.output,
+        tables=RESULTS + "/.work/parts/evaluate_matcher/{view}.zip",
     log:
-        evaluation.log,
+        RESULTS + "/logs/evaluate_matcher/{view}.log",
     benchmark:
-        evaluation.benchmark
+        RESULTS + "/benchmarks/evaluate_matcher/{view}.tsv"
     resources:
-        mem_mb=evaluation.resource("mem_mb"),
-        runtime=evaluation.resource("runtime"),
+        **RUN.resources("evaluate_matcher"),
     params:
-        labels=evaluation.param("labels"),
-        seed=evaluation.param("seed"),
+        seed=setting("seed"),
     message:
-        "Error rates of {params.labels[view]}"
+        "Error rates of {wildcards.view}"
     script:
         "../workflow/scripts/evaluate_matcher.py"
-
-
-estimation = Jobs(RUN, "estimate_thresholds")
 
 
 rule estimate_thresholds:
     """Each subject's zeroFAR threshold, from one fraction of the samples."""
     input:
-        scores=estimation.input("scores"),
+        scores=STORE,
+        plan=RUN.plan_for("estimate_thresholds"),
     output:
-        tables=estimation.output,
+        tables=RESULTS + "/.work/parts/estimate_thresholds/{view}/{fraction}.zip",
     log:
-        estimation.log,
+        RESULTS + "/logs/estimate_thresholds/{view}/{fraction}.log",
     benchmark:
-        estimation.benchmark
+        RESULTS + "/benchmarks/estimate_thresholds/{view}/{fraction}.tsv"
     resources:
-        mem_mb=estimation.resource("mem_mb"),
-        runtime=estimation.resource("runtime"),
+        **RUN.resources("estimate_thresholds"),
     params:
-        labels=estimation.param("labels"),
-        seed=estimation.param("seed"),
-        repeats=estimation.param("repeats"),
+        seed=setting("seed"),
+        repeats=setting("thresholds.repeats"),
     message:
-        "Thresholds of {params.labels[view]} at fraction {params.labels[fraction]}"
+        "Thresholds of {wildcards.view} at fraction {wildcards.fraction}"
     script:
         "../workflow/scripts/estimate_thresholds.py"

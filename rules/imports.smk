@@ -1,50 +1,40 @@
-importing = Jobs(RUN, "import_scores")
-
-
 rule import_scores:
     """A view's Parquet store, from the user's score file."""
     input:
-        changes=importing.changes,
+        plan=RUN.plan_for("import_scores"),
     output:
-        scores=directory(importing.output),
+        STORE,
     log:
-        importing.log,
+        RESULTS + "/logs/import_scores/{view}.log",
     benchmark:
-        importing.benchmark
+        RESULTS + "/benchmarks/import_scores/{view}.tsv"
     wildcard_constraints:
-        job=RUN.views(imported=True),
+        view=RUN.one_of(STUDY.imported_views),
     resources:
-        mem_mb=importing.resource("mem_mb"),
-        runtime=importing.resource("runtime"),
+        **RUN.resources(lambda wildcards: costs.importing(RUN.extents[wildcards.view])),
     params:
-        view=importing.param("view"),
-        version=importing.version,
+        view=setting("views.{view}"),
+        data=RUN.of_view("data", "the data of the view {view}"),
     message:
-        "Importing the scores of {wildcards.job}"
+        "Importing the scores of {wildcards.view}"
     script:
         "../workflow/scripts/import_scores.py"
-
-
-listing = Jobs(RUN, "list_missing_pairs")
 
 
 rule list_missing_pairs:
     """The pairs that template update needs and the file lacks."""
     input:
-        scores=listing.input("scores"),
-        changes=listing.changes,
+        scores=STORE,
+        plan=RUN.plan_for("list_missing_pairs"),
     output:
-        pairs=listing.output,
+        pairs=RESULTS + "/missing_pairs/{view}.csv",
     log:
-        listing.log,
+        RESULTS + "/logs/list_missing_pairs/{view}.log",
     benchmark:
-        listing.benchmark
+        RESULTS + "/benchmarks/list_missing_pairs/{view}.tsv"
     resources:
-        mem_mb=listing.resource("mem_mb"),
-        runtime=listing.resource("runtime"),
-    params:
-        version=listing.version,
+        **RUN.resources(lambda wildcards: costs.importing(RUN.extents[wildcards.view])),
     message:
-        "Listing the pairs that {wildcards.job} lacks"
+        "Listing the pairs that {wildcards.view} lacks"
     script:
         "../workflow/scripts/list_missing_pairs.py"

@@ -1,55 +1,48 @@
-for target in TABLES:
-    tabulation = Jobs(RUN, f"write_{target}", "all")
+from coupdate.pipeline.provenance import about_the_study
+
+for stage in STAGES.values():
 
     rule:
         name:
-            tabulation.rule
+            f"write_{stage.name}"
         input:
-            parts=tabulation.input("parts"),
-            changes=tabulation.changes,
+            parts=RUN.parts(stage.name),
+            plan=RUN.plan_for(f"write_{stage.name}"),
         output:
-            **RUN.layout.tables(target),
+            **{table: RESULTS + f"/tables/{table}.csv" for table in stage.tables},
         log:
-            tabulation.log,
+            RESULTS + f"/logs/write_{stage.name}/all.log",
         benchmark:
-            tabulation.benchmark
+            RESULTS + f"/benchmarks/write_{stage.name}/all.tsv"
         resources:
-            mem_mb=tabulation.resource("mem_mb"),
-            runtime=tabulation.resource("runtime"),
+            **RUN.resources(f"write_{stage.name}"),
         params:
-            columns=tabulation.param("columns"),
-            version=tabulation.version,
+            columns=stage.tables,
         message:
-            f"Writing the tables of {target}"
+            f"Writing the tables of {stage.name}"
         script:
             "../workflow/scripts/write_tables.py"
 
 
-reporting = Jobs(RUN, "write_report", "all")
-
-
 rule write_report:
-    """The figures, and one page that holds them all."""
+    """One page that holds all the results, and its figures in figures/."""
     input:
-        parts=reporting.input("parts"),
-        changes=reporting.changes,
+        parts=RUN.parts(*STAGES),
+        plan=RUN.plan_for("write_report"),
     output:
-        page=report(reporting.output, category="Report"),
-        figures=report(
-            directory(f"{RUN.layout.folder}/figures"), patterns=["{name}.png"], category="Figures"
-        ),
-        claims=f"{RUN.layout.folder}/tables/claims.csv",
+        page=report(RESULTS + "/report.html", category="Report"),
+        claims=RESULTS + "/tables/claims.csv",
     log:
-        reporting.log,
+        RESULTS + "/logs/write_report/all.log",
     benchmark:
-        reporting.benchmark
+        RESULTS + "/benchmarks/write_report/all.tsv"
     threads: 4
     resources:
-        mem_mb=reporting.resource("mem_mb"),
-        runtime=reporting.resource("runtime"),
+        **RUN.resources(lambda wildcards: costs.report(STUDY)),
     params:
-        about=reporting.param("about"),
-        version=reporting.version,
+        config=STUDY.as_config(),
+        lacking=RUN.lacking(*STAGES),
+        about=lambda wildcards: about_the_study(RUN.plan, RUN.run),
     message:
         "Drawing the figures and the report"
     script:

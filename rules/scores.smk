@@ -1,111 +1,99 @@
-fitting = Jobs(RUN, "fit_matcher")
+# Files in the cache are named by keys of all that they follow from, so these rules need no params.
+SHARD = CACHE + "/extract_features/{features}/{shard}.npz"
+IMAGES = ancient([RESULTS + "/.work/synthetic.txt"] if STUDY.synthetic else [])
+
+
+wildcard_constraints:
+    features=r"\w+-[0-9a-f]+",
+    scoring="[0-9a-f]+",
+    shard="[0-9a-f]+",
+    columns="[-0-9a-f]+",
 
 
 rule fit_matcher:
     """The model of a matcher that learns, such as eigenfaces."""
+    input:
+        images=IMAGES,
+        plan=RUN.plan_for("fit_matcher"),
     output:
-        model=fitting.output,
+        model=CACHE + "/fit_matcher/{features}.npz",
     log:
-        fitting.log,
+        RESULTS + "/logs/fit_matcher/{features}.log",
     benchmark:
-        fitting.benchmark
-    priority: fitting.longest_first
+        RESULTS + "/benchmarks/fit_matcher/{features}.tsv"
+    priority: RUN.longest_first("fit_matcher")
     resources:
-        mem_mb=fitting.resource("mem_mb"),
-        runtime=fitting.resource("runtime"),
-    params:
-        view=fitting.param("view"),
-        matcher=fitting.param("matcher"),
-        reader=fitting.param("reader"),
-        samples=fitting.param("samples"),
+        **RUN.resources("fit_matcher"),
     message:
-        "Fitting the matcher of {params.view}"
+        "Fitting the matcher {wildcards.features}"
     script:
         "../workflow/scripts/fit_matcher.py"
 
 
-extraction = Jobs(RUN, "extract_features")
-
-
 rule extract_features:
-    """One shard of samples that the cache does not hold yet."""
+    """The features of one shard of samples."""
     input:
-        model=extraction.input("model"),
+        images=IMAGES,
+        model=RUN.cached("fit_matcher"),
+        plan=RUN.plan_for("extract_features"),
     output:
-        shard=extraction.output,
+        shard=SHARD,
     log:
-        extraction.log,
+        RESULTS + "/logs/extract_features/{features}/{shard}.log",
     benchmark:
-        extraction.benchmark
-    priority: extraction.longest_first
+        RESULTS + "/benchmarks/extract_features/{features}/{shard}.tsv"
+    priority: RUN.longest_first("extract_features")
     resources:
-        mem_mb=extraction.resource("mem_mb"),
-        runtime=extraction.resource("runtime"),
-    params:
-        view=extraction.param("view"),
-        matcher=extraction.param("matcher"),
-        reader=extraction.param("reader"),
-        samples=extraction.param("samples"),
+        **RUN.resources("extract_features"),
     message:
-        "Extracting features of {params.view}"
+        "Extracting features with {wildcards.features}"
     script:
         "../workflow/scripts/extract_features.py"
-
-
-scoring = Jobs(RUN, "score_tile")
 
 
 rule score_tile:
     """One shard against itself or against others."""
     input:
-        model=scoring.input("model"),
-        rows=scoring.input("rows"),
-        columns=scoring.input("columns"),
+        model=RUN.cached("fit_matcher"),
+        rows=SHARD,
+        columns=lambda w: expand(SHARD, features=w.features, shard=w.columns.split("-")),
+        plan=RUN.plan_for("score_tile"),
     output:
-        tile=scoring.output,
+        tile=CACHE + "/score_tile/{features}/{scoring}/{shard}-{columns}.npz",
     log:
-        scoring.log,
+        RESULTS + "/logs/score_tile/{features}/{scoring}/{shard}-{columns}.log",
     benchmark:
-        scoring.benchmark
-    priority: scoring.longest_first
+        RESULTS + "/benchmarks/score_tile/{features}/{scoring}/{shard}-{columns}.tsv"
+    priority: RUN.longest_first("score_tile")
     resources:
-        mem_mb=scoring.resource("mem_mb"),
-        runtime=scoring.resource("runtime"),
-    params:
-        view=scoring.param("view"),
-        matcher=scoring.param("matcher"),
+        **RUN.resources("score_tile"),
     message:
-        "Scoring a tile of {params.view}"
+        "Scoring a tile with {wildcards.features}"
     script:
         "../workflow/scripts/score_tile.py"
-
-
-assembly = Jobs(RUN, "write_scores")
 
 
 rule write_scores:
     """A view's Parquet store, from its tiles."""
     input:
-        shards=assembly.input("shards"),
-        tiles=assembly.input("tiles"),
-        changes=assembly.changes,
+        shards=RUN.cached("extract_features"),
+        tiles=RUN.cached("score_tile"),
+        plan=RUN.plan_for("write_scores"),
     output:
-        scores=directory(assembly.output),
+        STORE,
     log:
-        assembly.log,
+        RESULTS + "/logs/write_scores/{view}.log",
     benchmark:
-        assembly.benchmark
+        RESULTS + "/benchmarks/write_scores/{view}.tsv"
     wildcard_constraints:
-        job=RUN.views(imported=False),
+        view=RUN.one_of(STUDY.views.keys() - STUDY.imported_views),
     resources:
-        mem_mb=assembly.resource("mem_mb"),
-        runtime=assembly.resource("runtime"),
+        **RUN.resources(lambda wildcards: costs.storing(RUN.extents[wildcards.view])),
     params:
-        listing=assembly.param("listing"),
-        parts=assembly.param("parts"),
-        traits=assembly.param("traits"),
-        version=assembly.version,
+        view=setting("views.{view}"),
+        data=RUN.of_view("data", "the data of the view {view}"),
+        matching=RUN.of_view("matching", "the matcher of the view {view}"),
     message:
-        "Writing the scores of {wildcards.job}"
+        "Writing the scores of {wildcards.view}"
     script:
         "../workflow/scripts/write_scores.py"

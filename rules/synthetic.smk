@@ -1,23 +1,19 @@
-generation = Jobs(RUN, "generate_images", "all")
-
-
 checkpoint generate_images:
-    """Synthetic faces and fingerprints, which are then listed like any others."""
+    """Synthetic faces and fingerprints in synthetic/, which are then listed like any others."""
     input:
-        changes=generation.changes,
+        plan=RUN.plan_for("generate_images"),
     output:
-        images=directory(generation.output),
+        note=RESULTS + "/.work/synthetic.txt",
     log:
-        generation.log,
+        RESULTS + "/logs/generate_images/all.log",
     benchmark:
-        generation.benchmark
+        RESULTS + "/benchmarks/generate_images/all.tsv"
     threads: 4
     resources:
-        mem_mb=generation.resource("mem_mb"),
-        runtime=generation.resource("runtime"),
+        **RUN.resources(lambda wildcards: costs.generation(STUDY)),
     params:
-        settings=generation.param("settings"),
-        version=generation.version,
+        seed=setting("seed"),
+        synthetic=setting("synthetic"),
     message:
         "Generating synthetic images"
     script:

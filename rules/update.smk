@@ -1,85 +1,76 @@
-simulation = Jobs(RUN, "simulate_updates")
+THRESHOLDS = RESULTS + "/.work/parts/estimate_thresholds/{view}/{fraction}.zip"
 
 
 rule simulate_updates:
     """Every policy on one system, at one fraction's thresholds."""
     input:
-        scores=simulation.input("scores"),
-        thresholds=simulation.input("thresholds"),
+        scores=RUN.each_view(*STORE),
+        thresholds=RUN.each_view(THRESHOLDS),
+        plan=RUN.plan_for("simulate_updates"),
     output:
-        tables=simulation.output,
+        tables=RESULTS + "/.work/parts/simulate_updates/{system}/{fraction}.zip",
     log:
-        simulation.log,
+        RESULTS + "/logs/simulate_updates/{system}/{fraction}.log",
     benchmark:
-        simulation.benchmark
+        RESULTS + "/benchmarks/simulate_updates/{system}/{fraction}.tsv"
     resources:
-        mem_mb=simulation.resource("mem_mb"),
-        runtime=simulation.resource("runtime"),
+        **RUN.resources("simulate_updates"),
     params:
-        labels=simulation.param("labels"),
-        seed=simulation.param("seed"),
-        chimeric=simulation.param("chimeric"),
-        simulation=simulation.param("simulation"),
+        seed=setting("seed"),
+        system=setting("systems.{system}"),
+        simulation=setting("simulation"),
     message:
-        "Simulating {params.labels[system]} at fraction {params.labels[fraction]}"
+        "Simulating {wildcards.system} at fraction {wildcards.fraction}"
     script:
         "../workflow/scripts/simulate_updates.py"
-
-
-comparison = Jobs(RUN, "compare_models")
 
 
 rule compare_models:
     """What the models predict of that simulation, and their errors."""
     input:
-        scores=comparison.input("scores"),
-        thresholds=comparison.input("thresholds"),
-        simulated=comparison.input("simulated"),
+        scores=RUN.each_view(*STORE),
+        thresholds=RUN.each_view(THRESHOLDS),
+        simulated=RESULTS + "/.work/parts/simulate_updates/{system}/{fraction}.zip",
+        plan=RUN.plan_for("compare_models"),
     output:
-        tables=comparison.output,
+        tables=RESULTS + "/.work/parts/compare_models/{system}/{fraction}.zip",
     log:
-        comparison.log,
+        RESULTS + "/logs/compare_models/{system}/{fraction}.log",
     benchmark:
-        comparison.benchmark
+        RESULTS + "/benchmarks/compare_models/{system}/{fraction}.tsv"
     resources:
-        mem_mb=comparison.resource("mem_mb"),
-        runtime=comparison.resource("runtime"),
+        **RUN.resources("compare_models"),
     params:
-        labels=comparison.param("labels"),
-        seed=comparison.param("seed"),
-        chimeric=comparison.param("chimeric"),
-        simulation=comparison.param("simulation"),
+        seed=setting("seed"),
+        system=setting("systems.{system}"),
+        simulation=setting("simulation"),
     message:
-        "Modelling {params.labels[system]} at fraction {params.labels[fraction]}"
+        "Modelling {wildcards.system} at fraction {wildcards.fraction}"
     script:
         "../workflow/scripts/compare_models.py"
-
-
-exploration = Jobs(RUN, "explore_graphs")
 
 
 rule explore_graphs:
     """Each subject's clusters, the best enrolment, and the attempts that a target FRR takes."""
     input:
-        scores=exploration.input("scores"),
-        thresholds=exploration.input("thresholds"),
+        scores=RUN.each_view(*STORE),
+        thresholds=RUN.each_view(THRESHOLDS),
+        plan=RUN.plan_for("explore_graphs"),
     output:
-        tables=exploration.output,
+        tables=RESULTS + "/.work/parts/explore_graphs/{system}/{fraction}.zip",
     log:
-        exploration.log,
+        RESULTS + "/logs/explore_graphs/{system}/{fraction}.log",
     benchmark:
-        exploration.benchmark
+        RESULTS + "/benchmarks/explore_graphs/{system}/{fraction}.tsv"
     resources:
-        mem_mb=exploration.resource("mem_mb"),
-        runtime=exploration.resource("runtime"),
+        **RUN.resources("explore_graphs"),
     params:
-        labels=exploration.param("labels"),
-        seed=exploration.param("seed"),
-        chimeric=exploration.param("chimeric"),
-        simulation=exploration.param("simulation"),
-        examples=exploration.param("examples"),
-        target_frr=exploration.param("target_frr"),
+        seed=setting("seed"),
+        system=setting("systems.{system}"),
+        simulation=setting("simulation"),
+        examples=setting("report.subjects"),
+        target_frr=setting("models.target_frr"),
     message:
-        "Exploring the graphs of {params.labels[system]}"
+        "Exploring the graphs of {wildcards.system}"
     script:
         "../workflow/scripts/explore_graphs.py"

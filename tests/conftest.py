@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.studies import Workspace
+from tests.studies import VECTORS, Workspace
 
 
 @pytest.fixture(scope="session")
@@ -18,3 +18,17 @@ def data():
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def built_once(tmp_path_factory):
+    place = Workspace(tmp_path_factory.mktemp("vectors"))
+    place.vectors()
+    assert place.run(VECTORS, "matchers").jobs
+    return place
+
+
+@pytest.fixture
+def built(built_once, tmp_path):
+    """A small study of vectors, built as far as its error rates."""
+    return built_once.copy(tmp_path / "study")

@@ -2,12 +2,14 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import yaml
 from coupdate.synthetic.folders import write_images
@@ -16,6 +18,7 @@ ROOT = Path(__file__).parents[1]
 PATTERN = "{subject}/{session}_{sample}.png"
 FACE = {"images": "images/face", "pattern": PATTERN, "matcher": "pca", "components": 8}
 QUICK = {"thresholds": {"fractions": [1.0], "repeats": 2}, "simulation": {"runs": 4, "rounds": 4}}
+VECTORS = QUICK | {"views": {"v": {"features": "v.csv"}}}
 
 
 @dataclass
@@ -43,6 +46,29 @@ class Workspace:
 
     def images(self, subjects=5, traits=("face",)):
         write_images(self.path / "images", 1, subjects, 2, 3, list(traits))
+
+    def vectors(self, subjects=6, samples=4, name="v.csv"):
+        """A subject's vectors are the same in a table of any size."""
+        draws = np.random.default_rng(0).normal(size=(subjects, 1 + samples, 12))
+        table = pd.DataFrame((draws[:, :1] + 0.8 * draws[:, 1:]).reshape(-1, 12)).add_prefix("e")
+        table.insert(0, "subject", [f"p{k // samples}" for k in range(len(table))])
+        table.insert(1, "sample", [f"s{k % samples}" for k in range(len(table))])
+        table.to_csv(self.path / name, index=False)
+        return table
+
+    def copy(self, path):
+        shutil.copytree(self.path, path)
+        return Workspace(path)
+
+    def with_own_code(self):
+        """Run from a copy of the checkout, which the test may edit."""
+        self.home = self.path.with_name("checkout")
+        for name in "workflow", "rules", "profiles":
+            shutil.copytree(ROOT / name, self.home / name)
+        shutil.copy(ROOT / "Snakefile", self.home)
+
+    def coupdate(self, *arguments, **variables):
+        return self.call([Path(sys.executable).with_name("coupdate"), *arguments], **variables)
 
     def command(self, config, *arguments, cores=1):
         (self.path / "study.yaml").write_text(yaml.safe_dump({"name": "study"} | config), "utf-8")

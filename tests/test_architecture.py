@@ -5,7 +5,7 @@ import pytest
 from coupdate.config.study import Study
 from coupdate.config.views import KINDS
 from coupdate.pipeline.code import imported_names
-from coupdate.pipeline.layout import TABLES
+from coupdate.stages import STAGES
 from numba.core.dispatcher import Dispatcher
 
 from tests.studies import ROOT
@@ -22,8 +22,10 @@ FLOW = [
     "models",
     "classifiers",
     "decision",
+    "stages",
     "report",
     "pipeline",
+    "command",
 ]
 MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.glob("*/**/*.py"))
 
@@ -34,6 +36,8 @@ def test_imports_follow_the_data_and_kernels_keep_to_their_file(path):
     used = {name.split(".")[1] for name in imported_names(tree, "") if name.startswith("coupdate.")}
     assert not used & set(FLOW[FLOW.index(path.parts[0]) + 1 :])
 
+    if path.stem == "nbis":
+        pytest.importorskip("nbis")
     module = import_module(".".join(["coupdate", *path.with_suffix("").parts]))
     kernels = {name: item for name, item in vars(module).items() if isinstance(item, Dispatcher)}
     foreign = {name for name, item in kernels.items() if item.__module__ != module.__name__}
@@ -55,4 +59,6 @@ def test_every_key_and_table_is_documented():
     text = (ROOT / "config/README.md").read_text()
     assert not {key for key in keys if f"`{key}`" not in text}
     text = (ROOT / "docs/outputs.md").read_text()
-    assert not {name for tables in TABLES.values() for name in tables if f"`{name}`" not in text}
+    assert not {
+        name for stage in STAGES.values() for name in stage.tables if f"`{name}`" not in text
+    }

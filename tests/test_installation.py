@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.studies import FACE, QUICK, ROOT
+from tests.studies import FACE, ROOT
 
 pytestmark = pytest.mark.slow
 SMALL_DEMO = [
@@ -31,10 +31,12 @@ def test_a_wheel_runs_the_demo(workspace):
     )
     command = installed(next(workspace.path.glob("*.whl")), workspace.path / "venv")
     assert workspace.call([command, "init"], PYTHONPATH="").code == 0
-    outcome = workspace.call([command, "run", "study.yaml", "--config", *SMALL_DEMO], PYTHONPATH="")
+    outcome = workspace.call(
+        [command, "run", "study.yaml", "--verbose", "--config", *SMALL_DEMO], PYTHONPATH=""
+    )
     assert outcome.jobs["write_report"] and str(ROOT) not in outcome.text
     assert not workspace.call(
-        [command, "run", "study.yaml", "--config", *SMALL_DEMO], PYTHONPATH=""
+        [command, "run", "study.yaml", "--verbose", "--config", *SMALL_DEMO], PYTHONPATH=""
     ).jobs
 
 
@@ -49,16 +51,34 @@ def test_a_git_url_installs_the_workflow(workspace):
     )
 
 
-def test_as_a_module_of_another_workflow(workspace):
-    workspace.images()
-    (workspace.path / "Snakefile").write_text(
-        "import coupdate\nmodule biometrics:\n    snakefile: str(coupdate.SNAKEFILE)\n    config:"
-        " config['study']\nuse rule * from biometrics as biometrics_*\nrule mine:\n    input:"
-        " 'results/study/tables/matchers.csv'\n    output: 'mine.csv'\n    shell: 'cp {input}"
-        " {output}'\n"
-    )
+HOST = """
+import coupdate
+
+module biometrics:
+    snakefile: str(coupdate.SNAKEFILE)
+    config: config["study"]
+    prefix: "{prefix}"
+
+use rule * from biometrics as biometrics_*
+
+rule mine:
+    input: os.path.join("{prefix}", "results/study/tables/matchers.csv")
+    output: "mine.csv"
+    shell: "cp {{input}} {{output}}"
+"""
+
+
+@pytest.mark.parametrize("prefix", ["", "sub/folder"])
+def test_as_a_module_of_another_workflow(workspace, prefix):
+    (workspace.path / "Snakefile").write_text(HOST.format(prefix=prefix))
     workspace.home = workspace.path
-    config = {"study": QUICK | {"name": "study", "views": {"a": FACE}}}
-    assert workspace.run(config, "mine").jobs["biometrics_score_tile"] == 1
-    assert (workspace.path / "mine.csv").read_text().startswith("view,genuine")
-    assert not workspace.run(config, "mine").jobs
+    synthetic = {"subjects": 3, "sessions": 2, "samples_per_session": 2, "traits": ["face"]}
+    study = {"name": "study", "synthetic": synthetic, "views": {"a": FACE | {"images": "face"}}}
+    assert workspace.run({"study": study}, "mine").jobs["biometrics_score_tile"] == 1
+    before = (workspace.path / "mine.csv").read_text()
+    assert before.startswith("view,genuine")
+    assert not workspace.run({"study": study}, "mine").jobs
+    study["views"]["a"]["components"] = 2
+    assert workspace.run({"study": study}, "mine").jobs["biometrics_score_tile"] == 1
+    assert (workspace.path / "mine.csv").read_text() != before
+    assert (workspace.path / "results").exists() == (not prefix)

@@ -96,6 +96,7 @@ def test_eigenfaces_on_orl(workspace, data):
 
 @pytest.mark.slow
 def test_nbis_on_crossmatch(workspace, data):
+    pytest.importorskip("nbis")
     view = {"images": "fingers/crossmatch", "pattern": "{subject}_{sample}.png", "matcher": "nbis"}
     assert workspace.run({"data": str(data), "views": {"finger": view}}, "matchers", cores=2).jobs
     assert workspace.table("matchers")["eer"][0] == pytest.approx(0.0069, abs=0.003)

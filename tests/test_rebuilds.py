@@ -41,7 +41,7 @@ def work(outcome):
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
+def first_build(tmp_path_factory):
     place = Workspace(tmp_path_factory.mktemp("built"))
     place.images(subjects=6)
     shutil.move(place.path / "images/face/s006", place.path / "newcomer")
@@ -55,9 +55,8 @@ def built(tmp_path_factory):
 
 
 @pytest.fixture
-def study(built, tmp_path):
-    shutil.copytree(built.path, tmp_path / "study")
-    place = Workspace(tmp_path / "study")
+def study(first_build, tmp_path):
+    place = first_build.copy(tmp_path / "study")
     time.sleep(2)  # until then the files are too young for their times to be trusted
     assert not place.run(CONFIG, *TARGETS).jobs
     return place
@@ -128,11 +127,8 @@ def test_a_second_study_shares_features_and_scores(study):
     assert jobs == {"write_scores": 1, "scores": 1}
 
 
-def test_editing_code(study, tmp_path):
-    study.home = tmp_path / "checkout"
-    for name in "workflow", "rules", "profiles":
-        shutil.copytree(ROOT / name, study.home / name)
-    shutil.copy(ROOT / "Snakefile", study.home)
+def test_editing_code(study):
+    study.with_own_code()
 
     def edit(name, old, new):
         path = study.home / "workflow" / name
@@ -141,7 +137,13 @@ def test_editing_code(study, tmp_path):
 
     edit("coupdate/matchers/faces/uclbp.py", '"""Uniform', '# A comment.\n"""The uniform')
     edit("scripts/score_tile.py", "with running", "# A comment.\nwith running")
+    edit("coupdate/matchers/base.py", "a blank image", "an empty image")
+    edit("coupdate/scores/tiles.py", "must give a", "has to give a")
     check(study, {})
+    edit("coupdate/matchers/distances.py", "TINY = np.float32(1e-12)", "TINY = np.float32(1e-9)")
+    jobs = study.run(CONFIG, "scores").jobs
+    assert jobs["score_tile"] == 2 and not jobs["extract_features"]
+    assert study.run(CONFIG, *TARGETS).jobs
     edit("coupdate/update/experiment.py", "BAND = (0.05, 0.95)", "BAND = (0.25, 0.75)")
     check(study, {"simulate_updates": 1})
     edit("coupdate/matchers/faces/alignment.py", "else cv2.INTER_LINEAR", "else cv2.INTER_CUBIC")
@@ -266,10 +268,9 @@ def test_slurm_gives_the_same_tables(workspace, expected):
         "--seconds-between-status-checks",
         "1",
     ]
+    command = ["coupdate", "run", "study.yaml", "--slurm", "--verbose"]
     slurm = ["unshare", "--net", "--mount", str(ROOT / "tests/with-slurm.sh")]
-    outcome = workspace.call(
-        [*slurm, "coupdate", "run", "study.yaml", "--slurm", *without_accounting, *quick_polls]
-    )
+    outcome = workspace.call([*slurm, *command, *without_accounting, *quick_polls])
     assert outcome.code == 0, outcome.text[-3000:]
     assert 10 < outcome.text.count("has been submitted with SLURM") < 24  # 28 jobs, some in groups
     assert results_of(workspace) == expected

@@ -62,6 +62,15 @@ def test_images_become_a_report_and_only_changes_are_redone(workspace):
         ({"views": {"a": FACE | {"images": "nowhere"}}}, "There is no folder"),
         ({"views": {"a": FACE | {"pattern": "{subject}.tif"}}}, "matches none of the 12 files"),
         ({"limits": {"pairs": 10}}, "12 samples make 66 pairs"),
+        ({"cache": "study.yaml"}, "cache: study.yaml is a file"),
+        ({"simulation": {"rounds": 10000, "per_round": 1000}}, "about 200 GB of memory"),
+        (
+            {
+                "simulation": {"runs": 1, "rounds": 10000, "per_round": 1000},
+                "decision": {"runs": 1},
+            },
+            "would take about 2.3 hours",
+        ),
         (
             {
                 "views": {"a": FACE, "b": FACE | {"pattern": "s{subject}/{sample}.png"}},

@@ -22,12 +22,23 @@ def main(arguments: Sequence[str] | None = None) -> None:
         given.action(given, *others)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("Stopped.")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # slow to import, so only when asked
+
+        print(f"coupdate {version('coupdate')}")
+        parser.exit()
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="coupdate", description="Does biometric template update help, and at what risk?"
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)
 
     init = commands.add_parser("init", help="write a study.yaml to start from")
@@ -38,11 +49,12 @@ def _parser() -> argparse.ArgumentParser:
     run = commands.add_parser(
         "run",
         help="run a study; other arguments go to Snakemake",
-        usage="coupdate run CONFIG [--slurm] [TARGET ...] [SNAKEMAKE OPTION ...]",
+        usage="coupdate run CONFIG [--slurm] [--verbose] [TARGET ...] [SNAKEMAKE OPTION ...]",
         allow_abbrev=False,
     )
     run.add_argument("config")
     run.add_argument("--slurm", action="store_true", help="submit the jobs to Slurm")
+    run.add_argument("--verbose", action="store_true", help="show Snakemake's log, not a bar")
     run.set_defaults(action=_run)
 
     check = commands.add_parser(
@@ -50,6 +62,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     check.add_argument("config")
     check.set_defaults(action=_check)
+
+    clean = commands.add_parser(
+        "clean", help="drop from the cache all that these studies no longer use"
+    )
+    clean.add_argument("configs", nargs="+", metavar="config", help="all studies that share it")
+    clean.set_defaults(action=_clean)
 
     export = commands.add_parser("export", help="write a view's scores as text")
     export.add_argument("scores", type=Path, help="a folder results/NAME/scores/VIEW")
@@ -86,35 +104,47 @@ def _init(given: argparse.Namespace) -> None:
 
 
 def _run(given: argparse.Namespace, *options: str) -> None:
+    from coupdate.command.progress import run_workflow
     from coupdate.config.file import read_config
 
     read_config(given.config)  # Snakemake's own message for bad YAML gives no line
-    profile = ["--profile", str(HOME / "profiles" / "slurm")] if given.slurm else ["--cores", "all"]
-    # The config comes first because --configfile would swallow a target that followed it.
-    fixed = ["--configfile", given.config, *profile, "--snakefile", str(SNAKEFILE)]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *fixed, *options])
+    sys.exit(run_workflow(given.config, list(options), given.slurm, given.verbose))
 
 
 def _check(given: argparse.Namespace) -> None:
-    from coupdate.config.file import read_config
-    from coupdate.config.study import parse_study
-    from coupdate.pipeline.check import describe_study
+    from coupdate.command.check import describe_study
+    from coupdate.command.opening import open_study
 
-    study = parse_study(read_config(given.config), given.config)
-    for line in describe_study(study, HOME / "workflow" / "scripts"):
+    for line in describe_study(open_study(given.config)):
         print(line)
+
+
+def _clean(given: argparse.Namespace) -> None:
+    from coupdate.command.clean import clean
+    from coupdate.command.opening import open_study
+
+    for line in clean([open_study(config) for config in given.configs]):
+        print(line)
+
+
+def _prepare(output: Path, made_from: Path) -> None:
+    """Never write over a file, and let no one read the output who cannot read its source."""
+    from coupdate.pipeline.layout import umask_for
+
+    if output.exists() or output.is_symlink():
+        raise InputError(f"{output} exists, and was left as it is. Give another name.")
+    os.umask(os.umask(0o077) | umask_for([str(made_from)], [output.parent]))
 
 
 def _export(given: argparse.Namespace) -> None:
     from coupdate.scores.export import export_bob, export_csv
-    from coupdate.scores.store import ABOUT, Store
+    from coupdate.scores.store import ABOUT, SCORES, Store
 
-    if not (given.scores / ABOUT).is_file():
+    if not all((given.scores / name).is_file() for name in (ABOUT, SCORES)):
         raise InputError(
             f"{given.scores} holds no scores. Give results/NAME/scores/VIEW, after a run."
         )
-    if given.output.exists():
-        raise InputError(f"{given.output} exists, and was left as it is. Give another name.")
+    _prepare(given.output, made_from=given.scores / SCORES)
     (export_bob if given.format == "bob" else export_csv)(Store(given.scores), given.output)
     print(f"Wrote {given.output}.")
 
@@ -125,8 +155,9 @@ def _inspect(given: argparse.Namespace, *settings: str) -> None:
 
     options = dict(setting.partition("=")[::2] for setting in settings)
     output = given.output or Path(f"{given.image.stem}.inspect.png")
-    if output.suffix.lower() not in (".png", ".pdf") or output.resolve() == given.image.resolve():
-        raise InputError(f"Cannot write {output}: name a .png or .pdf file other than the image.")
+    if output.suffix.lower() not in (".png", ".pdf"):
+        raise InputError(f"Cannot write {output}: name a .png or .pdf file.")
+    _prepare(output, made_from=given.image)
     try:
         image = load_image(given.image)
         is_face = "cropped" in options or (

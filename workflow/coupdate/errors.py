@@ -18,6 +18,10 @@ class Unsupported(Exception):
     """The data cannot support an analysis. The report gives this message in its place."""
 
 
+def changed_meanwhile(path: str) -> InputError:
+    return InputError(f"{path} changed while the workflow ran. Run the same command again.")
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence offering the nearest known word, or all of them when none is near."""
     choices = sorted(known)

@@ -1,8 +1,8 @@
-"""Digests, and writes that leave either the whole result or none."""
+"""Digests, folder listings, and writes that leave either the whole result or none."""
 
 import hashlib
 import json
-import shutil
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,8 @@ from typing import Any
 
 DIGEST_LENGTH = 32
 PARTIAL_PREFIX = ".partial-"
+OWN_FOLDER_MARK = ".coupdate"
+"""An empty file in each folder of results and each cache, so that none is listed as data."""
 
 
 def digest_bytes(data: bytes) -> str:
@@ -26,16 +28,37 @@ def digest(*values: Any) -> str:
     return digest_bytes(json.dumps(values, sort_keys=True, default=str).encode())
 
 
+def walk(folder: str) -> Iterator[str]:
+    """The files below a folder, as relative paths. A link that leads in a circle is left alone."""
+    followed: set[str] = set()
+    waiting = [("", [Path(folder).resolve()])]
+    for prefix, trail in waiting:
+        if not os.access(trail[-1], os.R_OK):  # such as lost+found
+            continue
+        with os.scandir(trail[-1]) as scan:
+            entries = sorted(scan, key=lambda entry: entry.name)
+        if prefix and any(entry.name == OWN_FOLDER_MARK for entry in entries):
+            continue
+        for entry in entries:
+            if entry.is_symlink() and Path(entry.path).is_dir():
+                target = Path(entry.path).resolve()
+                if entry.path not in followed and not any(p.is_relative_to(target) for p in trail):
+                    followed.add(entry.path)
+                    waiting.append((f"{prefix}{entry.name}/", [*trail, target]))
+            elif not entry.is_dir(follow_symlinks=False):
+                yield prefix + entry.name
+            elif entry.name != ".snakemake":
+                waiting.append((f"{prefix}{entry.name}/", [*trail, Path(entry.path)]))
+
+
 @contextmanager
 def atomic(target: str | Path) -> Iterator[Path]:
-    """Yield a path at which to make a file or folder; it becomes `target` on success."""
+    """Yield a path at which to make a file; it becomes `target` on success."""
     target = Path(target)
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=target.parent) as scratch:
         draft = Path(scratch, target.name)
         yield draft
-        if draft.is_dir() and target.is_dir():
-            shutil.rmtree(target)
         draft.replace(target)
 
 

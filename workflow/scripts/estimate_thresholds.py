@@ -1,9 +1,8 @@
-from coupdate.evaluation.thresholds import zero_far_thresholds
 from coupdate.pipeline.bundles import analysis
-from coupdate.scores.store import Store
+from coupdate.evaluation.thresholds import zero_far_thresholds
+from coupdate.scores.store import open_stores
 
 with analysis(snakemake) as tables:
-    params = snakemake.params
-    tables["thresholds"] = zero_far_thresholds(
-        Store(snakemake.input.scores[0]), params.labels["fraction"], params.repeats, params.seed
-    )
+    (store,), params = open_stores(snakemake.input.scores), snakemake.params
+    fraction = float(snakemake.wildcards.fraction)
+    tables["thresholds"] = zero_far_thresholds(store, fraction, params.repeats, params.seed)

@@ -1,6 +1,7 @@
-from coupdate.evaluation.summary import evaluate
 from coupdate.pipeline.bundles import analysis
-from coupdate.scores.store import Store
+from coupdate.evaluation.summary import evaluate
+from coupdate.scores.store import open_stores
 
 with analysis(snakemake) as tables:
-    tables |= evaluate(Store(snakemake.input.scores[0]), snakemake.params.seed)
+    (store,) = open_stores(snakemake.input.scores)
+    tables |= evaluate(store, snakemake.params.seed)

@@ -1,5 +1,5 @@
-from coupdate.models.design import attempts_needed
 from coupdate.pipeline.bundles import analysis
+from coupdate.models.design import attempts_needed
 from coupdate.pipeline.simulated import setup_for
 from coupdate.update.graphs import describe_graphs, example_edges, first_template_effect
 from coupdate.update.independence import independence_of_views

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from coupdate.errors import suggest
 
@@ -13,7 +13,15 @@ def _check_name(name: str) -> str:
     return name
 
 
-Name = Annotated[str, Field(max_length=60), AfterValidator(_check_name)]
+def _refuse_decimals(name: Any) -> Any:
+    if isinstance(name, float):  # from the command line or another workflow's config
+        raise ValueError(f"put the name in quotes: as a number, {name}0 would be read as {name}")
+    return name
+
+
+Name = Annotated[
+    str, Field(max_length=60), BeforeValidator(_refuse_decimals), AfterValidator(_check_name)
+]
 Count = Annotated[int, Field(ge=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
 Share = Annotated[float, Field(gt=0, le=1)]

@@ -12,6 +12,10 @@ TWO_VIEW_ADMISSIONS = ("co", "fused")
 RETENTIONS = ("oldest", "least_used", "random", "mdist", "dend")
 
 
+def applicable(admissions: list[str], views: int) -> list[str]:
+    return [name for name in admissions if views == 2 or name not in TWO_VIEW_ADMISSIONS]
+
+
 def _one_of_or_plugin(known: tuple[str, ...]) -> AfterValidator:
     def check(name: str) -> str:
         if name not in known and ":" not in name:
@@ -58,12 +62,6 @@ class Traffic(Section):
     impostor_rate: Annotated[float, Field(ge=0, le=0.9)] = 0.1
     impostors: Impostors = "random"
     burst: Count = 5
-
-    @model_validator(mode="after")
-    def _fits_in_memory(self) -> Self:
-        if self.runs * self.rounds * self.per_round > 10_000_000:
-            raise ValueError("runs x rounds x per_round may be at most 10,000,000")
-        return self
 
 
 class Simulation(Traffic):

@@ -7,12 +7,13 @@ from pydantic import Field, PlainValidator, ValidationError, model_validator
 
 from coupdate.config.classifiers import Classifiers
 from coupdate.config.decision import Decision
-from coupdate.config.section import Count, Name, Rate, Section
+from coupdate.config.section import Count, Name, Positive, Rate, Section
 from coupdate.config.simulation import Simulation, Thresholds
-from coupdate.config.views import View, parse_view
+from coupdate.config.views import PATH_KEYS, ScoreView, View, parse_view
 from coupdate.errors import InputError, suggest
 
-PATH_KEYS = ("images", "templates", "features", "scores", "impostor_scores", "manifest", "training")
+MOST_ATTEMPTS = 10_000_000
+BYTES_AN_ATTEMPT = 200
 
 
 class System(Section):
@@ -38,6 +39,7 @@ class Report(Section):
 
 class Limits(Section):
     pairs: Count = 2_000_000_000
+    hours: Positive = 2
 
 
 class Study(Section):
@@ -57,6 +59,12 @@ class Study(Section):
     limits: Limits = Limits()
 
     @model_validator(mode="after")
+    def _each_view_alone_by_default(self) -> Self:
+        if not self.systems:
+            self.systems.update({name: System(views=[name]) for name in self.views})
+        return self
+
+    @model_validator(mode="after")
     def _systems_use_known_views(self) -> Self:
         for name in self.views.keys() & {"fusion", "sum_fusion", "logistic_fusion"}:
             raise ValueError(f"views: '{name}' names a fused classifier; choose another name")
@@ -70,14 +78,30 @@ class Study(Section):
                 raise ValueError(f"systems.{name}: the two views must differ")
         return self
 
+    @model_validator(mode="after")
+    def _streams_fit_in_memory(self) -> Self:
+        simulation = self.simulation
+        for section, runs in (("simulation", simulation.runs), ("decision", self.decision.runs)):
+            if (attempts := runs * simulation.rounds * simulation.per_round) > MOST_ATTEMPTS:
+                raise ValueError(
+                    f"{section}.runs x simulation.rounds x simulation.per_round is {attempts:,}"
+                    f" attempts a subject, which would take about"
+                    f" {attempts * BYTES_AN_ATTEMPT / 1e9:,.0f} GB of memory. The limit is"
+                    f" {MOST_ATTEMPTS:,}; lower one of them."
+                )
+        return self
+
     @property
-    def folder(self) -> str:
+    def results(self) -> str:
         return f"results/{self.name}"
 
     @property
-    def all_systems(self) -> dict[str, System]:
-        """The systems named, or else each view on its own."""
-        return self.systems or {name: System(views=[name]) for name in self.views}
+    def cache_folder(self) -> str:
+        return str(Path(self.cache).expanduser())
+
+    @property
+    def imported_views(self) -> set[str]:
+        return {name for name, view in self.views.items() if isinstance(view, ScoreView)}
 
     @property
     def plugins(self) -> list[tuple[str, str, str]]:
@@ -88,14 +112,24 @@ class Study(Section):
         named += [("decision.keep", rule, "evict") for rule in self.decision.keep]
         return [plugin for plugin in named if ":" in plugin[1]]
 
-    def located(self, name: str) -> View:
-        """A view whose paths start from the working directory."""
+    def located(self, name: str, results: str | Path) -> View:
+        """A view whose paths start from the working directory. `results` is the study's folder."""
         view = self.views[name]
-        root = Path(f"{self.folder}/synthetic" if self.synthetic else self.data).expanduser()
+        root = Path(results, "synthetic") if self.synthetic else Path(self.data).expanduser()
         given = {key: path for key in PATH_KEYS if (path := getattr(view, key, None))}
         return view.model_copy(
             update={key: str(root / Path(path).expanduser()) for key, path in given.items()}
         )
+
+    def inputs(self, results: str | Path) -> dict[str, str]:
+        """The files and folders that the views name, by their keys."""
+        views = {name: self.located(name, results) for name in self.views}
+        return {
+            f"views.{name}.{key}": path
+            for name, view in views.items()
+            for key in PATH_KEYS
+            if (path := getattr(view, key, None))
+        }
 
     def as_config(self) -> dict[str, Any]:
         """Every setting, defaults included, as plain data."""

@@ -7,6 +7,12 @@ from pydantic import model_validator
 from coupdate.config.section import Count, Positive, Section
 from coupdate.errors import suggest
 
+PATH_KEYS = ("images", "templates", "features", "scores", "impostor_scores", "manifest", "training")
+COLUMN_KEYS = (
+    *("subject", "session", "sample", "date", "columns", "ignore"),
+    *("probe", "reference", "score", "probe_subject", "reference_subject"),
+)
+
 
 class FileView(Section):
     """One file a sample, found by a pattern or listed in a manifest."""

@@ -6,8 +6,7 @@ from itertools import product
 import numpy as np
 
 from coupdate.config.decision import Decision
-from coupdate.config.simulation import Scope, Threshold
-from coupdate.update.experiment import applicable
+from coupdate.config.simulation import Scope, Threshold, applicable
 from coupdate.update.simulator import Policy
 from coupdate.update.streams import Streams
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from coupdate.config.decision import Decision
-from coupdate.config.simulation import Traffic
+from coupdate.config.simulation import Traffic, applicable
 from coupdate.decision.assessment import Assessment, assess, timeline
 from coupdate.decision.cohort import Cohort
 from coupdate.decision.deployment import deployable
@@ -23,7 +23,6 @@ from coupdate.evaluation.intervals import (
 from coupdate.files import digest
 from coupdate.scores.store import About
 from coupdate.seeds import generator
-from coupdate.update.experiment import applicable
 from coupdate.update.population import Population
 
 ENABLE, DO_NOT_ENABLE, NOT_ENOUGH_DATA = "enable", "do_not_enable", "not_enough_data"

@@ -42,7 +42,8 @@ class BaseMatcher(ABC):
     symmetric: ClassVar[bool] = True
     """Swapping probe and reference gives the very same score, so each pair is scored once."""
     comparisons_per_second: ClassVar[float] = 10_000
-    """A rough figure that sizes jobs and changes no result."""
+    samples_per_second: float = 200
+    """Rough figures that size jobs and change no result."""
 
     @abstractmethod
     def features(self, image: np.ndarray) -> np.ndarray:

@@ -20,6 +20,7 @@ class VectorMatcher(BaseMatcher):
     model: dict[str, np.ndarray] | None = field(default=None, init=False, repr=False)
 
     comparisons_per_second = 2e7
+    samples_per_second = 20_000
 
     @property
     def learns(self) -> bool:

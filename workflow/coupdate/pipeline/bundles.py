@@ -8,26 +8,28 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
-import pandas as pd
-
-from coupdate.errors import Unsupported
-from coupdate.files import atomic
 from coupdate.pipeline.job import running
+from coupdate.errors import Unsupported
+
+# isort: split
+import pandas as pd
 
 
 @contextmanager
 def analysis(snakemake: Any) -> Iterator[dict[str, pd.DataFrame]]:
-    """Yields a dict to fill with tables, and saves them with the job's labels as columns."""
-    with running(snakemake):
+    """Yields a dict to fill with tables, and saves them with the job's wildcards as columns."""
+    with running(snakemake) as job:
         tables: dict[str, pd.DataFrame] = {}
         try:
             yield tables
         except Unsupported as reason:
-            tables["unsupported"] = pd.DataFrame(
-                {"job": [Path(snakemake.output.tables).parent.name], "reason": str(reason)}
-            )
-        labels = snakemake.params.labels
-        with atomic(snakemake.output.tables) as draft, ZipFile(draft, "w") as bundle:
+            rule = Path(snakemake.output.tables).parents[len(snakemake.wildcards) - 1].name
+            tables["unsupported"] = pd.DataFrame({"job": [rule], "reason": str(reason)})
+        labels = {
+            name: float(value) if name == "fraction" else value
+            for name, value in snakemake.wildcards.items()
+        }
+        with ZipFile(job.draft(snakemake.output.tables), "w") as bundle:
             for name, table in tables.items():
                 if len(table):
                     labelled = table.assign(**labels)[[*labels, *table]]

@@ -7,62 +7,101 @@ import ast
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import metadata
-from importlib.util import find_spec
+from importlib.util import cache_from_source, find_spec
 from pathlib import Path
 
 from coupdate.files import digest
+from coupdate.pipeline.watching import state_of
 
-DISTRIBUTIONS = {"cv2": "opencv-python-headless", "PIL": "pillow", "nbis": "nbis-py"}
+DISTRIBUTIONS = {
+    # Any of these may have written over the others.
+    "cv2": [f"opencv{a}-python{b}" for a in ("", "-contrib") for b in ("-headless", "")],
+    "PIL": ["pillow"],
+    "nbis": ["nbis-py"],
+}
 WITHOUT_EFFECT = {"annotated_types", "pydantic", "snakemake", "yaml", *sys.stdlib_module_names}
+BOOKKEEPING = ("coupdate.errors", "coupdate.pipeline.job", "coupdate.plugins")
 INSTALLED = tuple({sysconfig.get_path("purelib"), sysconfig.get_path("platlib")})
 
 
+@cache
 def version_of(library: str) -> str | None:
-    try:
-        return metadata.version(DISTRIBUTIONS.get(library, library))
-    except metadata.PackageNotFoundError:
-        if find_spec(library) is None:
-            return None
-        return " ".join(map(metadata.version, metadata.packages_distributions().get(library, [])))
+    versions = []
+    for name in DISTRIBUTIONS.get(library, [library]):
+        with suppress(metadata.PackageNotFoundError):
+            versions.append(metadata.version(name))
+    if not versions and find_spec(library):
+        versions += map(metadata.version, metadata.packages_distributions().get(library, []))
+    return " ".join(versions) or None
+
+
+class Module:
+    def __init__(self, path: Path, package: str) -> None:
+        self.state = state_of(path)  # before reading, so that a change meanwhile shows
+        self.path, self.text = path, path.read_bytes()
+        tree = self.parse()
+        self.digest, self.imports = digest(ast.dump(tree)), set(imported_names(tree, package))
+
+    def parse(self) -> ast.Module:
+        return _WithoutProse().visit(ast.parse(self.text))
+
+
+@dataclass
+class Closure:
+    """Some code, and all that it imports."""
+
+    modules: dict[str, Module] = field(default_factory=dict)
+    libraries: dict[str, str | None] = field(default_factory=dict)
+    states: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def digests(self) -> dict[str, str]:
+        code = {f"the code of {name}": module.digest for name, module in self.modules.items()}
+        return code | {f"the version of {name}": str(v) for name, v in self.libraries.items()}
 
 
 @dataclass
 class Code:
-    """Remembers what it has read, so that a plan can tell when any of it changes."""
+    """Reads each file once, and remembers which it has read."""
 
-    trees: dict[Path, tuple[str, set[str]]] = field(default_factory=dict)
+    read: dict[Path, Module] = field(default_factory=dict)
     versions: dict[str, str | None] = field(default_factory=dict)
 
-    def digest(self, script: Path, classes: Iterable[str] = ()) -> str:
-        """Of a script, of any `module:Class` it loads by name, and of all that they import."""
-        modules = {name.partition(":")[0] for name in classes}
-        own = {"coupdate"} | {module.partition(".")[0] for module in modules}
-        found: dict[str, str | None] = {}
-        found["script"], imports = self._read(script, "")
-        waiting = [*imports, *modules]
+    def closure(self, scripts: Iterable[Path] = (), classes: Iterable[str] = ()) -> Closure:
+        """Of scripts, and of anything that they load by name as `module:Class`."""
+        found = Closure({script.name: self._module(script, "") for script in scripts})
+        waiting = [name.partition(":")[0] for name in classes]
+        own = {"coupdate"} | {module.partition(".")[0] for module in waiting}
+        waiting += [name for script in found.modules.values() for name in script.imports]
+        seen, without_effect = {"coupdate"}, WITHOUT_EFFECT - own  # that only offers public names
         while waiting:
-            module = waiting.pop()
-            top = module.partition(".")[0]
-            if module in found or top in WITHOUT_EFFECT - own:
+            top = (name := waiting.pop()).partition(".")[0]
+            if name in seen or top in without_effect or name.startswith(BOOKKEEPING):
                 continue
-            path = _source(module, top in own)
-            if path and module != "coupdate":  # its __init__ only offers the public names
-                package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-                found[module], imports = self._read(path, package)
-                waiting += [*imports, module.rpartition(".")[0] or top]
-            elif top not in own:
-                if top not in self.versions:
-                    self.versions[top] = version_of(top)
-                found[top] = found.get(top) or self.versions[top]
-        return digest(found)
+            seen.add(name)
+            if path := _source(name, top in own):
+                package = name if path.name == "__init__.py" else name.rpartition(".")[0]
+                found.modules[name] = self._module(path, package)
+                if top != "coupdate" and not str(path).startswith(INSTALLED):
+                    # Python would miss an edit that keeps the size, made within the second.
+                    with suppress(OSError):
+                        Path(cache_from_source(str(path))).unlink()
+                waiting += [*found.modules[name].imports, name.rpartition(".")[0] or top]
+            elif top not in own and top not in found.libraries:
+                found.libraries[top] = self.versions[top] = version_of(top)
+                if origin := getattr(find_spec(top), "origin", None):
+                    found.states[origin] = state_of(origin)
+        found.states |= {str(module.path): module.state for module in found.modules.values()}
+        return found
 
-    def _read(self, path: Path, package: str) -> tuple[str, set[str]]:
-        if path not in self.trees:
-            tree = _WithoutProse().visit(ast.parse(path.read_bytes()))
-            self.trees[path] = digest(ast.dump(tree)), set(imported_names(tree, package))
-        return self.trees[path]
+    def _module(self, path: Path, package: str) -> Module:
+        if path not in self.read:
+            self.read[path] = Module(path, package)
+        return self.read[path]
 
 
 class _WithoutProse(ast.NodeTransformer):
@@ -87,6 +126,7 @@ def imported_names(tree: ast.AST, package: str) -> Iterator[str]:
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
+@cache
 def _source(module: str, even_if_installed: bool) -> Path | None:
     """A module's file, found without importing it. An installed library's version stands for it."""
     top, *below = module.split(".")

@@ -1,99 +1,80 @@
-"""Where each job's files go."""
+"""Where a study's files go, and who may read them."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from stat import S_IRWXG, S_IRWXO, S_ISGID, S_IXGRP, S_IXOTH
 
-from coupdate.config.study import Study
+from coupdate.errors import InputError
+from coupdate.files import OWN_FOLDER_MARK
 
-TABLES = {
-    "matchers": {
-        "matchers": (
-            "view genuine impostor failed_samples eer zero_far frr_at_far_1e-3 frr_at_far_1e-4"
-        ),
-        "det": "view far frr",
-        "samples": "view sample subject",
-    },
-    "thresholds": {"thresholds": "view fraction repeat subject threshold"},
-    "simulations": {
-        "update_curves": (
-            "system policy view fraction submitted gallery_size impostors_in_gallery "
-            "frr far roc_error_area"
-        ),
-        "admissions": "system policy view fraction subject submitted sample",
-        "review_list": "system policy view fraction subject rank sample",
-        "review_quality": "system policy view fraction listed precision recall",
-    },
-    "models": {
-        "model_error": "system policy view fraction model max_size_error max_frr_error",
-        "model_curves": "system policy view fraction model submitted",
-        "clusters": "system view subject samples clusters isolated dominant_size",
-        "graph_nodes": "system view subject sample cluster degree reach enrolment_rank",
-        "first_template": "system policy view subject best_frr mean_frr worst_frr",
-        "design": "system policy view target_frr answer attempts gallery_size limit_frr",
-        "independence": "system correlation p_value",
-    },
-    "classifiers": {
-        "classifiers": (
-            "system protocol view gar_at_far_1e-4 far frr train_seconds updates "
-            "pseudo_label_precision"
-        ),
-        "classifier_roc": "system protocol view far frr",
-        "classifier_effects": "system protocol baseline view measure change",
-        "pseudo_labels": "system protocol view label progress given precision",
-        "confidence_sweep": "system confidence view",
-        "view_correlation": "system genuine impostor",
-    },
-    "decision": {
-        "decision_options": "system option settings frr change change_low change_high recovered",
-        "decision_search": "system option settings change contaminated",
-        "decision_timeline": "system option period far frr eer",
-        "decision_subjects": "system subject static_frr frr change contaminated",
-    },
-}
-"""For each target, its CSV files and their leading columns."""
-
-SHARED = {"fit_matcher": ".npz", "extract_features": ".npz", "score_tile": ".npz"}
-"""Rules whose outputs go to the cache, with their file endings."""
-PUBLISHED = {
-    "generate_images": "synthetic",
-    "write_scores": "scores/{job}",
-    "import_scores": "scores/{job}",
-    "list_missing_pairs": "missing_pairs/{job}.csv",
-    "write_verdicts": "decision.json",
-    "write_report": "report.html",
-}
-"""Rules whose outputs have fixed names. Any other output's name holds a digest of its sources."""
+STORE_FILES = ("scores.parquet", "_samples.parquet", "_about.json")
+CACHED_RULES = ("fit_matcher", "extract_features", "score_tile")
+WRITTEN = (
+    *(".work", "benchmarks", "figures", "logs", "missing_pairs", "policies", "scores", "tables"),
+    *("decision.json", "report.html"),
+)
+"""All that a run writes in a study's folder, but for synthetic images and files set aside."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    folder: str
-    cache: str
-
-    @classmethod
-    def of(cls, study: Study) -> Self:
-        return cls(study.folder, str(Path(study.cache).expanduser()))
+    folder: Path
+    cache: Path
 
     @property
     def work(self) -> Path:
-        return Path(self.folder, ".work")
+        return self.folder / ".work"
 
-    @property
-    def start_marker(self) -> Path:
-        """Written as each run starts, so it is newer than every output."""
-        return self.work / "started"
+    def prepare(self, inputs: dict[str, str]) -> None:
+        """Make the folders, unless one of `inputs`, by its key in the config, is in the way."""
+        homes = [self.cache / rule for rule in CACHED_RULES]
+        for output in [*homes, *(self.folder / name for name in WRITTEN)]:
+            for key, path in inputs.items():
+                if Path(path).resolve().is_relative_to(output.resolve()):
+                    raise InputError(
+                        f"{key}: {path} lies where this study writes its outputs ({output})."
+                        " Move it to a folder of your own."
+                    )
+        for key, folder in (("cache", self.cache), ("name", self.folder)):
+            if files := [path for path in (folder, *folder.parents) if path.is_file()]:
+                raise InputError(f"{key}: {files[0]} is a file, where a folder is needed.")
+        for folder in [self.folder, *homes]:
+            if not (folder / OWN_FOLDER_MARK).exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / OWN_FOLDER_MARK).touch()
+        self.work.mkdir(exist_ok=True)
 
-    def output(self, rule: str, job: str = "{job}") -> str:
-        if rule in SHARED:
-            return f"{self.cache}/{rule}/{job}{SHARED[rule]}"
-        if rule in PUBLISHED:
-            return f"{self.folder}/{PUBLISHED[rule].format(job=job)}"
-        return f"{self.work}/parts/{rule}/{job}.zip"
 
-    def tables(self, target: str) -> dict[str, str]:
-        return {name: f"{self.folder}/tables/{name}.csv" for name in TABLES[target]}
+def umask_for(inputs: Iterable[str], outputs: list[Path]) -> int:
+    """The permissions to withhold in these folders, so that no one reads an output there who
+    cannot read one of the inputs."""
+    files = {Path(path).resolve() for path in inputs}
+    folders = {above for folder in {file.parent for file in files} for above in _line(folder)}
+    # A closed folder that also holds the outputs shields them as it does the inputs.
+    folders -= set.intersection(*(set(_line(folder.resolve())) for folder in outputs))
+    groups, umask = {_group_of_new_files(folder.resolve()) for folder in outputs}, 0
+    for path in filter(Path.exists, files | folders):
+        stat = path.stat()
+        allowed = stat.st_mode if path in folders else stat.st_mode >> 2  # to read, not to search
+        if not allowed & S_IXOTH:
+            umask |= S_IRWXO
+        if not allowed & (S_IXGRP if {stat.st_gid} == groups else S_IXOTH):
+            umask |= S_IRWXG
+    return umask
 
-    def version(self, rule: str, job: str) -> Path:
-        """Holds the key of what a fixed name now contains."""
-        return self.work / "versions" / rule / job
+
+def _group_of_new_files(folder: Path) -> int:
+    stat = next(filter(Path.exists, _line(folder))).stat()
+    return stat.st_gid if stat.st_mode & S_ISGID else os.getegid()
+
+
+def _line(folder: Path) -> list[Path]:
+    return [folder, *folder.parents]
+
+
+def restrict(paths: Iterable[Path], umask: int) -> None:
+    for path in paths if umask else []:
+        if path.exists() and (mode := path.stat().st_mode) & umask:
+            path.chmod(mode & ~umask)

@@ -1,78 +1,57 @@
-"""A study's jobs as plain data, each with a key that covers all that its result depends on."""
+"""The plan: what a run found out about its data and its code before any job started."""
 
-from collections.abc import Iterable
+import json
 from dataclasses import dataclass, field
-from math import ceil
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from coupdate.files import digest
-from coupdate.pipeline.code import Code
-from coupdate.pipeline.layout import Layout
-
-KEY_LENGTH = 12
-INTERPRETER_MB = 600
-
-
-class Product(NamedTuple):
-    """A job's output, as later jobs refer to it."""
-
-    path: str
-    key: str
-
-
-class Cost(NamedTuple):
-    """Rough needs, beyond those of an idle interpreter."""
-
-    bytes: float = 0
-    seconds: float = 0
-
-    @property
-    def resources(self) -> dict[str, int]:
-        return {
-            "mem_mb": INTERPRETER_MB + ceil(self.bytes / 1e6),
-            "runtime": 5 + ceil(3 * self.seconds / 60),
-            "priority": ceil(10 * self.seconds),
-        }
+from coupdate.pipeline.receipts import flattened
+from coupdate.scores.extent import Extent
 
 
 @dataclass
 class Plan:
-    layout: Layout
-    scripts: Path
-    code: Code = field(default_factory=Code)
-    jobs: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
-    targets: dict[str, list[str]] = field(default_factory=dict)
-    reused: list[str] = field(default_factory=list)
-    """Cached files that no job of this plan can make again."""
+    """Plain data, which every job reads from one small file."""
 
-    def code_digest(self, script: str, classes: Iterable[str] = ()) -> str:
-        return self.code.digest(self.scripts / f"{script}.py", classes)
+    key: str
+    """Of the config, the installation and the options that the plan was made for."""
+    config: dict[str, Any]
+    cache: str
+    started: int = 0
+    """Makes each run's file differ from the last, or Snakemake would not see it as new."""
+    umask: int = 0
+    code: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    """For each script and plug-in, the `digests` of its modules and the `states` of their files."""
+    versions: dict[str, str | None] = field(default_factory=dict)
+    views: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Each has its `extent`, the path of its `listing`, digests of its `data` and `matching`, the
+    `states` of files that its jobs read unchecked, and the cached files that it `uses`. There are
+    none until synthetic images exist."""
+    cache_jobs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By path in the cache: the `view`, the `cost`, and whether a shard is only `partly` in use."""
+    watched: dict[str, list[str]] = field(default_factory=dict)
+    states: dict[str, str] = field(default_factory=dict)
+    """The plan holds while each list of data has this signature, and each file this state."""
 
-    def add(
-        self,
-        rule: str,
-        name: str,
-        key: str,
-        inputs: dict[str, Any],
-        params: dict[str, Any],
-        cost: Cost,
-    ) -> Product:
-        job = {"key": key, "inputs": inputs, "params": params, **cost.resources}
-        self.jobs.setdefault(rule, {})[name] = job
-        return Product(self.layout.output(rule, name), key)
+    @property
+    def extents(self) -> dict[str, Extent]:
+        return {name: Extent(*view["extent"]) for name, view in self.views.items()}
 
-    def derive(
-        self,
-        rule: str,
-        name: str,
-        inputs: dict[str, list[Product]],
-        params: dict[str, Any],
-        cost: Cost,
-        script: str | None = None,
-        classes: Iterable[str] = (),
-    ) -> Product:
-        """Add a job whose key follows from its code, inputs and params. `name` may hold {key}."""
-        key = digest(self.code_digest(script or rule, classes), inputs, params)[:KEY_LENGTH]
-        paths = {role: [product.path for product in products] for role, products in inputs.items()}
-        return self.add(rule, name.format(key=key), key, paths, params, cost)
+    def code_run_by(self, script: str, params: dict[str, Any]) -> list[str]:
+        """The script, and whatever its params name as `module:Class`."""
+        text = json.dumps(params, default=str)
+        return [script, *(name for name in self.code if ":" in name and json.dumps(name) in text)]
+
+    def sources(self, script: str, params: dict[str, Any]) -> dict[str, str]:
+        """All that a job's result follows from, but for its input files."""
+        sources = flattened(params)
+        for name in self.code_run_by(script, params):
+            sources |= self.code[name]["digests"]
+        return sources
+
+    def cached_name(self, path: str | Path) -> str | None:
+        name = str(path).removeprefix(f"{self.cache}/")
+        return name if name in self.cache_jobs else None
+
+    def cached(self, path: str | Path) -> dict[str, Any]:
+        return self.cache_jobs.get(self.cached_name(path) or "", {})

@@ -1,143 +1,81 @@
-"""From a study to all its jobs."""
+"""Making a study's plan."""
 
-import platform
-from collections import defaultdict
-from importlib import metadata
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from coupdate.config.study import PATH_KEYS, Study
-from coupdate.config.views import ImageView
-from coupdate.errors import InputError, suggest
-from coupdate.files import digest, digest_file
-from coupdate.pipeline.analyses import Analyses
-from coupdate.pipeline.layout import TABLES, Layout
-from coupdate.pipeline.matching import plan_matching
-from coupdate.pipeline.plan import KEY_LENGTH, Cost, Plan, Product
-from coupdate.pipeline.support import needs
-from coupdate.pipeline.survey import Survey, survey_view
-from coupdate.pipeline.watching import signature
-from coupdate.plugins import load_class
+from coupdate.files import digest, digest_file, write_json
+from coupdate.pipeline.code import Code
+from coupdate.pipeline.layout import restrict, umask_for
+from coupdate.pipeline.matching import matching_keys, plan_cache
+from coupdate.pipeline.plan import Plan
+from coupdate.pipeline.run import Run
+from coupdate.pipeline.survey import Survey, check_settings, survey_study
+from coupdate.pipeline.watching import signature, state_of
+from coupdate.stages import STAGES
+from coupdate.stages.limits import check_limits
 
 PACKAGE = Path(__file__).parents[1]
-PAGE_FILES = sorted((PACKAGE / "report").glob("page.*"))
-DISK_BYTES_A_PAIR = 8
-"""In a cached tile and in the Parquet store."""
 
 
-def survey_study(study: Study, layout: Layout) -> dict[str, Survey]:
-    """Raises InputError for any fault that can be seen without matching."""
-    for key, rule, method in study.plugins:
-        try:
-            if not hasattr(load_class(rule), method):
-                raise InputError(f"'{rule}' needs a method {method}().")
-        except InputError as error:
-            raise InputError(f"{key}: {error}") from None
-    surveys = {name: survey_view(study, name, layout) for name in study.views}
-    subjects = {subject for survey in surveys.values() for subject in survey.counts}
-    for subject in set(study.report.subjects) - subjects:
-        raise InputError(
-            f"report.subjects: there is no subject '{subject}'. Put ids in quotes."
-            f" {suggest(subject, subjects)}"
-        )
-    return surveys
+@dataclass
+class Planner:
+    run: Run
+    plan: Plan
+    code: Code = field(default_factory=Code)
 
+    def add_code(self) -> None:
+        plan, study = self.plan, self.run.study
+        plan.states = {str(path): state_of(path) for path in PACKAGE.glob("**/*.py")}
+        check_settings(study)
+        closures = {path.stem: self.code.closure([path]) for path in self.run.scripts.glob("*.py")}
+        named = [function for stage in STAGES.values() for function in stage.sections.values()]
+        for name in named + [plugin for _, plugin, _ in study.plugins]:
+            closures[name] = self.code.closure(classes=[name])
+        for name, closure in closures.items():
+            plan.code[name] = {"digests": closure.digests, "states": closure.states}
+            plan.states |= closure.states
+        for path in PACKAGE.glob("report/page.*"):
+            state = plan.states[str(path)] = state_of(path)
+            plan.code["write_report"]["states"][str(path)] = state
+            plan.code["write_report"]["digests"][f"the report's {path.name}"] = digest_file(path)
+        plan.versions = self.code.versions
 
-def _check_size(study: Study, surveys: dict[str, Survey]) -> None:
-    for name, survey in surveys.items():
-        if survey.pairs > study.limits.pairs:
-            raise InputError(
-                f"views.{name}: {survey.samples:,} samples make {survey.pairs:,} pairs, about "
-                f"{survey.pairs * DISK_BYTES_A_PAIR / 1e9:,.1f} GB on disk. The limit is "
-                f"{study.limits.pairs:,}. Set samples_per_subject, or raise limits.pairs."
-            )
+    def add_views(self) -> None:
+        """Raises InputError for any fault that can be seen without matching."""
+        plan, study, layout = self.plan, self.run.study, self.run.layout
+        data = list(study.inputs(layout.folder).values())
+        plan.watched[signature(data)] = data  # before reading, so that a change meanwhile shows
+        surveys = survey_study(study, layout)
+        check_limits(study, {name: survey.extent for name, survey in surveys.items()})
+        read = [path for survey in surveys.values() for path in survey.files]
+        elsewhere = [path for path in read if ".." in path or not path.startswith(tuple(data))]
+        plan.watched[signature(elsewhere)] = elsewhere
+        plan.umask = umask_for(read, [layout.folder, layout.cache])
+        restrict([layout.work], plan.umask)
+        for name, survey in surveys.items():
+            plan.views[name] = self._view(name, survey)
+            plan.states |= plan.views[name]["states"]
 
-
-def make_plan(study: Study, layout: Layout, scripts: Path) -> dict[str, Any]:
-    """The plan as plain data, with what it takes to tell later whether it still holds."""
-    views = [study.located(name) for name in study.views]
-    data = [path for view in views for key in PATH_KEYS if (path := getattr(view, key, None))]
-    watched = {signature(data): data}  # before reading, so that a change meanwhile shows
-    surveys = survey_study(study, layout)
-    plan = plan_jobs(study, layout, scripts, surveys)
-
-    others = [*map(str, [*plan.code.trees, *PAGE_FILES, *PACKAGE.glob("**/*.py")])]
-    for matching in filter(None, (survey.matching for survey in surveys.values())):
-        others += matching.option_files
-        places = [item.place for item in matching.items if isinstance(item.place, str)]
-        others += [place for place in places if ".." in place or not place.startswith(tuple(data))]
-    return {
-        "jobs": plan.jobs,
-        "targets": plan.targets,
-        "reused": plan.reused,
-        "watched": watched | {signature(others): others},
-        "versions": plan.code.versions,
-    }
-
-
-def plan_jobs(study: Study, layout: Layout, scripts: Path, surveys: dict[str, Survey]) -> Plan:
-    _check_size(study, surveys)
-    lacking = {name: needs(study, name, surveys) for name in study.all_systems}
-    plan = Plan(layout, scripts, targets=defaultdict(list))
-    scores = {
-        name: (
-            plan_matching(plan, name, survey)
-            if survey.matching
-            else _plan_import(plan, study, name, survey)
-        )
-        for name, survey in surveys.items()
-    }
-    plan.targets["scores"] += [product.path for product in scores.values()]
-    analyses = Analyses(plan, study, surveys, scores)
-    for view in study.views:
-        analyses.add_view(view)
-    for system in study.all_systems:
-        analyses.add_system(system, lacking[system])
-    _plan_publication(plan, analyses, lacking)
-    return plan
-
-
-def _plan_import(plan: Plan, study: Study, name: str, survey: Survey) -> Product:
-    key = digest(plan.code_digest("import_scores"), survey.source)[:KEY_LENGTH]
-    cost = Cost(2e8 + 40 * survey.pairs, survey.pairs / 2e6)
-    scores = plan.add(
-        "import_scores", name, key, {}, {"view": study.located(name).model_dump()}, cost
-    )
-    if survey.missing_pairs:
-        missing = plan.derive("list_missing_pairs", name, {"scores": [scores]}, {}, Cost(1e9, 60))
-        plan.targets["scores"].append(missing.path)
-    return scores
-
-
-def _plan_publication(plan: Plan, analyses: Analyses, lacking: dict[str, Any]) -> None:
-    study, cost = analyses.study, Cost(1e9, 60)
-    for target, tables in TABLES.items():
-        inputs = {"parts": analyses.parts[target]}
-        plan.derive(f"write_{target}", "all", inputs, {"columns": tables}, cost, "write_tables")
-        plan.targets[target] += plan.layout.tables(target).values()
-
-    inputs, params = {"parts": analyses.parts["decision"]}, {"needs": lacking}
-    plan.targets["decision"].append(
-        plan.derive("write_verdicts", "all", inputs, params, Cost()).path
-    )
-
-    plan.code_digest("write_report")  # so that its libraries are among the versions
-    about = {
-        "config": study.as_config(),
-        "systems": {name: system.model_dump() for name, system in study.all_systems.items()},
-        "skipped": {name: len(survey.skipped) for name, survey in analyses.surveys.items()},
-        "needs": lacking,
-        "images": {
-            name: view.images
-            for name in study.views
-            if isinstance(view := study.located(name), ImageView)
-        },
-        "versions": (
-            {"coupdate": metadata.version("coupdate"), "python": platform.python_version()}
-            | {name: version for name, version in sorted(plan.code.versions.items()) if version}
-        ),
-        "page": [digest_file(path) for path in PAGE_FILES],
-    }
-    inputs = {"parts": [part for parts in analyses.parts.values() for part in parts]}
-    report = plan.derive("write_report", "all", inputs, {"about": about}, Cost(2e9, 120))
-    plan.targets["report"] += [report.path, *(p for t in TABLES for p in plan.targets[t])]
+    def _view(self, name: str, survey: Survey) -> dict[str, Any]:
+        run, listing = self.run, dict[str, Any](data=survey.data, skipped=survey.skipped)
+        view = {"extent": survey.extent, "data": survey.data, "states": survey.states, "uses": []}
+        if matching := survey.matching:
+            planned = matching_keys(matching, self.code, run.scripts)
+            plan_cache(planned, matching, run.cache, run.whole_only)
+            for path, job in planned.jobs.items():
+                if path not in self.plan.cache_jobs or not job.get("partly"):
+                    self.plan.cache_jobs[path] = job | {"view": name}
+            listing |= vars(matching) | {"shards": planned.shards}
+            view |= {
+                # Without the shards and tiles: any cover of the same samples gives the same scores.
+                "matching": f"{planned.features}/{planned.scoring}",
+                "states": survey.states | planned.states,
+                "uses": list(planned.jobs),
+            }
+        else:
+            listing["view"] = run.study.located(name, run.layout.folder).model_dump()
+        path = f".work/listings/{digest(listing)}.json"
+        write_json(run.layout.folder / path, listing)
+        self.plan.states[str(run.layout.folder / path)] = state_of(run.layout.folder / path)
+        return view | {"listing": path, "skipped": len(survey.skipped)}

@@ -1,172 +1,133 @@
-"""One invocation of Snakemake on a study: the Snakefile's only way into the library."""
+"""A study's folder during one run: its lock, its plan, and the files that belong in it."""
 
 import fcntl
 import os
-import re
 import shutil
 import sys
 import time
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from coupdate.config.file import read_config
-from coupdate.config.study import parse_study
-from coupdate.config.views import ScoreView
+from coupdate.config.study import Study
 from coupdate.errors import InputError
-from coupdate.files import PARTIAL_PREFIX, digest, read_json, write_json
+from coupdate.files import PARTIAL_PREFIX, digest, write_json
+from coupdate.pipeline.cache import Cache
 from coupdate.pipeline.code import version_of
-from coupdate.pipeline.layout import Layout
-from coupdate.pipeline.plan import Cost, Plan
-from coupdate.pipeline.watching import signature
+from coupdate.pipeline.layout import STORE_FILES, Layout, restrict
+from coupdate.pipeline.plan import Plan
+from coupdate.pipeline.receipts import Receipts, digest_if_present
+from coupdate.pipeline.watching import Memory, read_record, signature, state_of
+from coupdate.scores.extent import Extents
+from coupdate.stages import STAGES
+from coupdate.stages.costs import Cost
 
-THREAD_LIMITS = (
-    "NUMBA_NUM_THREADS",
-    "OPENCV_FOR_THREADS_NUM",
-    "TF_NUM_INTRAOP_THREADS",
-    "TF_NUM_INTEROP_THREADS",
-)
-"""Snakemake limits only BLAS and OpenMP. Jobs with more than one core use processes."""
-
-NO_SUCH_JOB = {
-    "key": "",
-    "inputs": defaultdict(lambda: "(this study has no such job)"),
-    "params": defaultdict(str),
-    **Cost().resources,
-}
-"""Its inputs are missing, so Snakemake takes a cached file as given. An exception would instead
-make it drop the jobs downstream, and keep their stale outputs."""
+GENERATED = ".work/synthetic.txt"
+"""Stands for the synthetic images, which its receipt lists."""
 
 
-def with_demo(config: dict[str, Any], demo: Path) -> dict[str, Any]:
-    """A config that names neither a study nor views adjusts the demo. Any other stands alone."""
-    if "name" in config or "views" in config:
-        return config
-    from snakemake.utils import update_config
+def parts(study: Study, extents: Extents, stages: Iterable[str]) -> dict[str, Cost]:
+    """The bundles of tables that make up these stages, and the cost of each."""
+    jobs = [STAGES[name].jobs(study, extents) for name in stages]
+    return {f".work/parts/{path}.zip": cost for each in jobs for path, cost in each.items()}
 
-    merged = read_config(demo)
-    update_config(merged, config)
-    return merged
+
+def published(extents: Extents, target: str) -> list[str]:
+    """The files of any target but `features`, in the study's folder."""
+    if target == "scores":
+        stores = [f"scores/{view}/{file}" for view in extents for file in STORE_FILES]
+        return stores + [f"missing_pairs/{v}.csv" for v in extents if extents[v].missing_pairs]
+    if target == "report":
+        return ["report.html", *(file for stage in STAGES for file in published(extents, stage))]
+    return [*STAGES[target].files, *(f"tables/{name}.csv" for name in STAGES[target].tables)]
 
 
 class Run:
-    def __init__(self, config: dict[str, Any], home: str, files: list[str], is_job: bool) -> None:
-        """`is_job` is true where Snakemake reads the Snakefile again only to run one job."""
-        self.is_job = is_job
-        for variable in THREAD_LIMITS:
-            os.environ.setdefault(variable, "1")
-        self.scripts = Path(home, "workflow", "scripts")
+    def __init__(self, study: Study, layout: Layout, home: Path) -> None:
+        self.study, self.layout = study, layout
+        self.whole_only = False
+        """Whether to plan no shard that could not be made again, since that is being forced."""
+        self.scripts, self.plan_file = home / "workflow/scripts", layout.work / "plan.json"
+        self.memory = Memory(layout.work / "outputs.json")
+        self.cache = Cache(layout.cache, self.memory)
+        self.receipts = Receipts(
+            layout.folder, lambda path: self.memory.of(path, digest_if_present)
+        )
+        self.plan = Plan("", {}, "")
+        with suppress(TypeError):
+            self.plan = Plan(**read_record(self.plan_file))
+
+    @cached_property
+    def has_lock(self) -> bool:
+        """Unlike Snakemake's lock, this one ends with the process, so a killed run just resumes."""
         try:
-            for file in [] if is_job else files:
-                read_config(file)  # stricter than Snakemake's reading of it
-            source = ", ".join(map(str, files)) or "the config"
-            self.study = parse_study(with_demo(config, Path(home, "config", "config.yaml")), source)
-            self.layout = Layout.of(self.study)
-            if not is_job:
-                self._check_before_any_work()
-        except (InputError, OSError) as error:
-            sys.exit(f"Error: {error}")
+            lock = os.open(self.layout.work / "lock", os.O_WRONLY | os.O_CREAT, 0o666)
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
 
-    def _check_before_any_work(self) -> None:
-        os.environ.pop(self._handover, None)
-        write_json(self.layout.start_marker, time.time_ns())
-        if not self._images_are_to_come():
-            self.plan  # noqa: B018 (making it checks the data)
-            return
-        from coupdate.pipeline.survey import check_matchers
+    def require_lock(self) -> None:
+        if not self.has_lock:
+            raise InputError(f"another run is using {self.layout.folder}. Wait for it, or stop it.")
 
-        check_matchers(self.study)
+    def update_plan(self, has_data: Callable[[], bool] = lambda: True) -> None:
+        """`has_data` is asked once the code is known. Until it is true, there are no views."""
+        config = self.study.as_config()
+        order = list(self.study.views), list(self.study.systems)
+        key = digest(
+            config, order, self.scripts, self.layout, sys.prefix, Path.cwd(), self.whole_only
+        )
+        if not (self.plan.key == key and self._plan_holds() and self.plan.views and has_data()):
+            from coupdate.pipeline.planner import Planner  # an idle run need not load it
 
-    @property
-    def _handover(self) -> str:
-        """The variable that tells cluster jobs which plan they belong to."""
-        return f"COUPDATE_PLAN_{digest(self.study.name)[:8]}"
+            self.plan = Plan(key, config, str(self.layout.cache))
+            planner = Planner(self, self.plan)
+            planner.add_code()
+            if has_data():
+                planner.add_views()
+        self.plan.started = time.time_ns()
+        if self.has_lock:
+            write_json(self.plan_file, vars(self.plan))
 
-    @cached_property
-    def plan(self) -> dict[str, Any]:
-        if self.is_job and self._handover in os.environ:
-            return read_json(os.environ[self._handover])
-        settings = digest(self.study.as_config(), self.scripts, sys.prefix, Path.cwd())
-        stored = sorted((self.layout.work / "plans").glob(f"{settings}-*.json"))
-        if not (stored and _still_holds(plan := read_json(stored[-1]))):
-            from coupdate.pipeline.planner import make_plan  # an idle run need not load it
-
-            stored.append(self.layout.work / "plans" / f"{settings}-{time.time_ns()}.json")
-            write_json(stored[-1], make_plan(self.study, self.layout, self.scripts))
-            plan = read_json(stored[-1])
-        os.environ[self._handover] = str(stored[-1].absolute())
-        return plan
-
-    @cached_property
-    def _generation(self) -> dict[str, Any]:
-        """The job that makes synthetic images. It comes before the plan, which lists them."""
-        assert self.study.synthetic is not None
-        plan, settings = Plan(self.layout, self.scripts), self.study.synthetic
-        params = {"settings": settings.model_dump() | {"seed": self.study.seed}}
-        plan.derive("generate_images", "all", {}, params, Cost(5e8, settings.subjects))
-        return plan.jobs["generate_images"]["all"]
-
-    def _images_are_to_come(self) -> bool:
-        return self.study.synthetic is not None and not (
-            self.is_current("generate_images", "all")
-            and Path(self.layout.output("generate_images")).is_dir()
+    def _plan_holds(self) -> bool:
+        plan = self.plan
+        partly_used = (path for path, job in plan.cache_jobs.items() if job.get("partly"))
+        return (
+            all(state_of(path) == then for path, then in plan.states.items())
+            and all(signature(paths) == then for then, paths in plan.watched.items())
+            and all(version_of(library) == then for library, then in plan.versions.items())
+            and all(self.cache.is_whole(self.layout.cache / path) for path in partly_used)
         )
 
-    def views(self, imported: bool) -> str:
-        """A regular expression for the views whose scores are imported, or for the others."""
-        views = self.study.views.items()
-        names = [name for name, view in views if isinstance(view, ScoreView) == imported]
-        return "|".join(map(re.escape, names)) or "/"
-
-    def job(self, rule: str, name: str) -> dict[str, Any]:
-        if rule == "generate_images":
-            return self._generation
-        return self.plan["jobs"].get(rule, {}).get(name, NO_SUCH_JOB)
-
-    def is_current(self, rule: str, name: str) -> bool:
-        version = self.layout.version(rule, name)
-        return version.exists() and read_json(version) == self.job(rule, name)["key"]
-
-    def target(self, name: str, await_images: Callable[[], Any]) -> Callable[[Any], list[str]]:
-        """An input function for the files of a named target."""
-
-        def files(wildcards: Any) -> list[str]:
-            if self.study.synthetic:
-                await_images()
-            return self.plan["targets"].get(name, [])
-
-        return files
-
-    def lock(self) -> None:
-        """Unlike Snakemake's lock, this one ends with the process, so a killed run just resumes."""
-        self._lock = (self.layout.work / "lock").open("w")
-        try:
-            fcntl.lockf(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            sys.exit(
-                f"Error: another run is writing {self.layout.folder}. Wait for it, or stop it."
-            )
+    @property
+    def results(self) -> list[str]:
+        return published(self.plan.extents, "report") + published(self.plan.extents, "scores")
 
     def tidy(self) -> None:
-        """Remove this study's results that its config no longer asks for. The cache is kept."""
-        if "plan" not in vars(self):
-            return
-        folder, jobs = Path(self.layout.folder), self.plan["jobs"]
-        wanted = {Path(self.layout.output(rule, name)) for rule in jobs for name in jobs[rule]}
-        wanted.add(Path(os.environ[self._handover]).relative_to(Path.cwd()))
-        made = (".work/parts/*/*", ".work/plans/*", "scores/*/_about.json", "missing_pairs/*.csv")
-        for pattern in (*made, f"{PARTIAL_PREFIX}*", f"*/{PARTIAL_PREFIX}*"):
-            for path in folder.glob(pattern):
-                path = path.parent if path.name == "_about.json" else path
-                if path not in wanted:
-                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+        """Remove the results that the config no longer asks for. The cache is kept."""
+        folder, work = self.layout.folder, self.layout.work
+        wanted = {*self.results, *parts(self.study, self.plan.extents, STAGES)}
+        wanted |= {view["listing"] for view in self.plan.views.values()}
+        wanted |= {f".work/digests/{view}.json" for view in self.study.views}
+        wanted |= {GENERATED} if self.study.synthetic else set()
+        for name in set(self.receipts.names()) - wanted:
+            self.receipts.withdraw(name)
+        for path in [*work.glob("parts/**/*.zip"), *work.glob("*/*.json")]:
+            if path.parent.name != "receipts" and self.receipts.name(path) not in wanted:
+                self.receipts.unlink(path)
+        for depth in ("", "*/", ".work/**/"):
+            for draft in list(folder.glob(f"{depth}{PARTIAL_PREFIX}*/")):
+                shutil.rmtree(draft, ignore_errors=True)
 
-
-def _still_holds(plan: dict[str, Any]) -> bool:
-    return (
-        all(signature(paths) == then for then, paths in plan["watched"].items())
-        and all(version_of(library) == then for library, then in plan["versions"].items())
-        and all(Path(path).exists() for path in plan["reused"])
-    )
+    def restrict_outputs(self) -> None:
+        """Also those made while the inputs were open to more people."""
+        if self.plan.umask:
+            folder, receipts = self.layout.folder, self.receipts
+            paths = [
+                folder / name for job in receipts.names() for name in receipts.read(job).outputs
+            ]
+            paths += [self.layout.cache / name for name in self.plan.cache_jobs]
+            paths += [*self.layout.work.rglob("*"), *folder.glob("logs/**/*.log")]
+            restrict([*paths, *folder.glob("benchmarks/**/*.tsv")], self.plan.umask)

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from coupdate.pipeline.bundles import read_bundles
 from coupdate.config.simulation import Simulation
 from coupdate.evaluation.thresholds import subsets
-from coupdate.pipeline.bundles import read_bundles
-from coupdate.scores.store import Store
+from coupdate.scores.store import open_stores
 from coupdate.update.operating import operating_thresholds
 from coupdate.update.population import Population, choose_members, load_population
 
@@ -22,9 +22,9 @@ class Setup(NamedTuple):
 
 def setup_for(snakemake: Any) -> Setup:
     params, settings = snakemake.params, Simulation(**snakemake.params.simulation)
-    stores = [Store(folder) for folder in snakemake.input.scores]
+    stores = open_stores(snakemake.input.scores)
     chosen, left_out = choose_members(
-        stores, params.chimeric, params.seed, settings.templates, settings.max_subjects
+        stores, params.system["chimeric"], params.seed, settings.templates, settings.max_subjects
     )
     population = load_population(stores, chosen)
     tables = [read_bundles([path])["thresholds"] for path in snakemake.input.thresholds]

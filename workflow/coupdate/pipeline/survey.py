@@ -3,27 +3,39 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from coupdate.config.study import PATH_KEYS, Study
-from coupdate.config.views import FeatureView, FileView, ImageView, ScoreView, TemplateView
-from coupdate.errors import InputError
-from coupdate.files import digest, digest_file, read_json, write_json
+from coupdate.config.study import Study
+from coupdate.config.views import (
+    PATH_KEYS,
+    FeatureView,
+    FileView,
+    ImageView,
+    ScoreView,
+    TemplateView,
+    View,
+)
+from coupdate.errors import InputError, changed_meanwhile, suggest
+from coupdate.files import digest, digest_file
 from coupdate.matchers.registry import BUILT_IN, checked_options, matcher_class
 from coupdate.pipeline.code import Code
 from coupdate.pipeline.layout import Layout
-from coupdate.pipeline.watching import remembered_digests
+from coupdate.pipeline.watching import Memory, state_of
+from coupdate.plugins import load_class
 from coupdate.samples.contents import sample_digest
 from coupdate.samples.duplicates import find_duplicates
-from coupdate.samples.listing import STRAY, files_under, list_files
+from coupdate.samples.listing import STRAY, Listing, files_under, list_files
 from coupdate.samples.sample import Sample, in_order
 from coupdate.samples.tables import check_is_file
 from coupdate.samples.vectors import read_vectors
 from coupdate.scores import importing
+from coupdate.scores.extent import Extent
 from coupdate.scores.shards import Item
+from coupdate.scores.systems import pair_subjects
 
+ROW_READER = "coupdate.samples.vectors:VectorRows"
 TRAITS = {
     "symmetric": False,
     "comparisons_per_second": 10_000,
@@ -47,53 +59,93 @@ class Matching:
     samples: list[Sample]
     items: list[Item]
     training: list[Item]
-    option_files: dict[str, str]
-    """Digests of the files that options name, such as a plug-in's weights."""
+    other_sources: dict[str, Any]
+    """How samples are read, and digests of the files that options name, such as weights."""
     traits: dict[str, Any]
 
     @property
     def classes(self) -> list[str]:
-        return [BUILT_IN.get(self.matcher["name"], self.matcher["name"]), self.reader["name"]]
+        """The code behind the features. A table's rows are known by their values, however read."""
+        matcher = BUILT_IN.get(self.matcher["name"], self.matcher["name"])
+        return [matcher] if self.reader["name"] == ROW_READER else [matcher, self.reader["name"]]
 
 
 @dataclass(frozen=True)
 class Survey:
     counts: dict[str, int]
-    """Samples of each subject."""
+    """Samples of each subject. Empty for scores that name no subjects."""
     pairs: int
+    data: str
+    """A digest of all that was read."""
+    files: list[str]
+    states: dict[str, str]
+    """Of those files whose contents no job checks as it reads them."""
     skipped: list[str] = field(default_factory=list)
     duplicates: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     missing_pairs: int = 0
-    has_subjects: bool = True
     matching: Matching | None = None
-    source: str = ""
-    """For imported scores, a digest of the files they come from."""
 
     @property
-    def samples(self) -> int:
-        return sum(self.counts.values())
+    def extent(self) -> Extent:
+        counts = self.counts.values()
+        genuine = min(self.pairs, sum(count**2 for count in counts))
+        return Extent(len(counts), sum(counts), genuine, self.pairs, self.missing_pairs)
 
 
-def survey_view(study: Study, name: str, layout: Layout) -> Survey:
-    view, memory = study.located(name), layout.work / "digests" / name
-    with _blaming(name):
-        if isinstance(view, ScoreView):
-            survey = _survey_scores(view, memory)
-        elif isinstance(view, FeatureView):
-            survey = _survey_vectors(view)
-        else:
-            survey = _survey_files(view, memory)
-        if survey.has_subjects and len(survey.counts) < 2:
+def check_settings(study: Study) -> None:
+    """As much as can be checked without the data."""
+    for key, rule, method in study.plugins:
+        with _blaming(key):
+            if not hasattr(load_class(rule), method):
+                raise InputError(f"'{rule}' needs a method {method}().")
+    for name, view in study.views.items():
+        with _blaming(f"views.{name}"):
+            if isinstance(view, FileView):
+                matcher_of(view)
+
+
+def survey_study(study: Study, layout: Layout) -> dict[str, Survey]:
+    surveys = {}
+    for name in study.views:
+        with _blaming(f"views.{name}"):
+            memory = Memory(layout.work / "digests" / f"{name}.json")
+            surveys[name] = _survey_view(study.located(name, layout.folder), memory)
+            memory.save()
+    subjects = {subject for survey in surveys.values() for subject in survey.counts}
+    for subject in set(study.report.subjects) - subjects:
+        raise InputError(
+            f"report.subjects: there is no subject '{subject}'. {suggest(subject, subjects)}"
+        )
+    for name, system in study.systems.items():
+        ids = [list(surveys[view].counts) for view in system.views]
+        if all(ids) and not pair_subjects(ids, system.chimeric, study.seed):
+            first, second = system.views
             raise InputError(
-                f"all samples are of one subject, '{next(iter(survey.counts))}', so there are no "
-                "impostors. Check which part of the name or which column is the subject."
+                f"systems.{name}: the views {first} and {second} have no subject in common: {first}"
+                f" has ids like '{ids[0][0]}' and {second} like '{ids[1][0]}'. Make the ids agree"
+                " or, to pair unrelated subjects, set chimeric: true."
             )
-        if survey.has_subjects and max(survey.counts.values()) < 2:
-            raise InputError(
-                "no subject has two samples, so there are no genuine scores. Check which part "
-                "of the name or which column is the subject."
-            )
+    return surveys
+
+
+def _survey_view(view: View, memory: Memory) -> Survey:
+    if isinstance(view, ScoreView):
+        survey = _survey_scores(view, memory)
+    elif isinstance(view, FeatureView):
+        survey = _survey_vectors(view)
+    else:
+        survey = _survey_files(view, memory)
+    if len(survey.counts) == 1:
+        raise InputError(
+            f"all samples are of one subject, '{next(iter(survey.counts))}', so there are no "
+            "impostors. Check which part of the name or which column is the subject."
+        )
+    if max(survey.counts.values(), default=2) < 2:
+        raise InputError(
+            "no subject has two samples, so there are no genuine scores. Check which part "
+            "of the name or which column is the subject."
+        )
     return survey
 
 
@@ -102,19 +154,24 @@ def matcher_of(view: FileView) -> dict[str, Any]:
     return {"name": name, "options": checked_options(name, view.options, type(view).model_fields)}
 
 
-def _survey_files(view: ImageView | TemplateView, memory: Path) -> Survey:
-    matcher = matcher_of(view)
+def traits_of(matcher: dict[str, Any]) -> dict[str, Any]:
+    instance = matcher_class(matcher["name"])(**matcher["options"])
+    return {name: getattr(instance, name, default) for name, default in TRAITS.items()}
+
+
+def _survey_files(view: ImageView | TemplateView, memory: Memory) -> Survey:
     if isinstance(view, TemplateView):
         folder, options = view.templates, {"xyt": view.xyt, "dpi": view.dpi}
         reader = {"name": "coupdate.samples.templates:TemplateFiles", "options": options}
     else:
         folder, reader = view.images, {"name": "coupdate.samples.images:ImageFiles", "options": {}}
     listing = list_files(folder, view)
-    items = training = _items(folder, listing.samples, memory / "samples.json")
+    items = training = _items(folder, listing.samples, memory)
     if view.training:
         files = [Sample(name, "") for name in files_under(view.training) if not STRAY.search(name)]
-        training = _items(view.training, files, memory / "training.json")
-    return _matched(matcher, reader, listing.samples, items, training, listing.skipped)
+        training = _items(view.training, files, memory)
+    read = {str(item.place) for item in items + training} | set(filter(None, [view.manifest]))
+    return _matched(matcher_of(view), reader, listing, items, training, sorted(read))
 
 
 def _survey_vectors(view: FeatureView) -> Survey:
@@ -122,78 +179,78 @@ def _survey_vectors(view: FeatureView) -> Survey:
     row_of = {sample: row for row, sample in enumerate(vectors.samples)}
     samples = in_order(vectors.samples, view.samples_per_subject)
     items = [Item(row_of[sample], vectors.digest(row_of[sample])) for sample in samples]
-    matcher = {
-        "name": "vectors",
-        "options": {"metric": view.metric, "standardise": view.standardise},
-    }
-    reader = {"name": "coupdate.samples.vectors:VectorRows", "options": {"view": view.model_dump()}}
-    return _matched(matcher, reader, samples, items, items, [])
+    matcher = {"name": "vectors", "options": view.model_dump(include={"metric", "standardise"})}
+    reader = {"name": ROW_READER, "options": {"view": view.model_dump()}}
+    read = list(filter(None, [view.features, view.manifest]))
+    return _matched(matcher, reader, Listing(samples, []), items, items, read)
 
 
-def _survey_scores(view: ScoreView, memory: Path) -> Survey:
+def _survey_scores(view: ScoreView, memory: Memory) -> Survey:
     """Reads the whole file, so the answer is kept for as long as the file and the reader are."""
     paths = [path for path in (view.scores, view.impostor_scores, view.manifest) if path]
     for path in paths:
         check_is_file(path)
-    settings = view.model_dump(exclude=set(PATH_KEYS))
-    source = digest(remembered_digests(paths, memory / "files.json", digest_file), settings)
-    key = digest(source, Code().digest(Path(importing.__file__)))
-    kept = memory / "survey.json"
-    if not (kept.exists() and key in read_json(kept)):
+    states = {path: state_of(path) for path in paths}
+    data = digest([memory.of(path, digest_file) for path in paths])
+
+    def contents() -> dict[str, Any]:
         imported = importing.import_scores(view)
-        survey = Survey(
-            dict(Counter(imported.samples["subject"])),
-            len(imported.pairs.score),
-            remarks=imported.about.remarks,
-            missing_pairs=imported.missing_pairs,
-            has_subjects=imported.about.has_subjects,
-            source=source,
-        )
-        write_json(kept, {key: asdict(survey)})
-    return Survey(**read_json(kept)[key])
+        for path in (path for path in paths if state_of(path) != states[path]):
+            raise changed_meanwhile(path)
+        return {
+            "counts": Counter(imported.samples["subject"]) if imported.about.has_subjects else {},
+            "pairs": len(imported.pairs.score),
+            "remarks": imported.about.remarks,
+            "missing_pairs": imported.missing_pairs,
+        }
+
+    reader = Code().closure(classes=[importing.__name__]).digests
+    found = memory.recall(digest(data, view.model_dump(exclude=set(PATH_KEYS)), reader), contents)
+    return Survey(data=data, files=paths, states=states, **found)
 
 
-def _items(folder: str, samples: list[Sample], memory: Path) -> list[Item]:
+def _items(folder: str, samples: list[Sample], memory: Memory) -> list[Item]:
     paths = [str(Path(folder, sample.sample)) for sample in samples]
-    digests = remembered_digests(paths, memory, sample_digest)
+    digests = [memory.of(path, sample_digest) for path in paths]
     return list(map(Item, paths, digests, (sample.eyes for sample in samples)))
 
 
 def _matched(
     matcher: dict[str, Any],
     reader: dict[str, Any],
-    samples: list[Sample],
+    listing: Listing,
     items: list[Item],
     training: list[Item],
-    skipped: list[str],
+    files: list[str],
 ) -> Survey:
-    instance = matcher_class(matcher["name"])(**matcher["options"])
-    traits = {name: getattr(instance, name, default) for name, default in TRAITS.items()}
+    named = [value for value in matcher["options"].values() if isinstance(value, str)]
+    states = {path: state_of(path) for path in named if Path(path[:255]).is_file()}
+    traits = traits_of(matcher)
     if training is not items and not traits["learns"]:
         raise InputError(f"the matcher '{matcher['name']}' learns nothing; remove 'training'.")
-    named = [value for value in matcher["options"].values() if isinstance(value, str)]
-    option_files = {path: digest_file(path) for path in named if Path(path[:255]).is_file()}
+    other_sources = {path: digest_file(path) for path in states}
+    if reader["name"] != ROW_READER:
+        other_sources |= reader["options"]
+    samples = listing.samples
     copies = find_duplicates(samples, [item.digest for item in items])
+    training = list({item.key: item for item in sorted(training, key=lambda i: i.key)}.values())
     return Survey(
         Counter(sample.subject for sample in samples),
-        pairs=len(samples) * (len(samples) - 1) // (2 if traits["symmetric"] else 1),
-        skipped=skipped,
-        duplicates=[f"{samples[index].sample}: {reason}" for index, reason in copies.items()],
-        matching=Matching(matcher, reader, samples, items, training, option_files, traits),
+        len(samples) * (len(samples) - 1) // (2 if traits["symmetric"] else 1),
+        digest(samples, [item.key for item in items], listing.skipped),
+        files,
+        states,
+        listing.skipped,
+        [f"{samples[index].sample}: {reason}" for index, reason in copies.items()],
+        matching=Matching(
+            matcher, reader, samples, items, training * traits["learns"], other_sources, traits
+        ),
     )
 
 
-def check_matchers(study: Study) -> None:
-    """As much of a survey as can be done before the images exist."""
-    for name, view in study.views.items():
-        with _blaming(name):
-            if isinstance(view, FileView):
-                matcher_of(view)
-
-
 @contextmanager
-def _blaming(view: str) -> Iterator[None]:
+def _blaming(key: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"views.{view}: {error}") from None
+        raise InputError(f"{key}: {error}") from None

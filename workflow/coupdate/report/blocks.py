@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from coupdate.report.export import to_csv, to_latex
+from coupdate.wording import share
 
 Format = Callable[[Any], str]
 ROWS_SHOWN = 100
@@ -91,22 +92,11 @@ def _cell(row: dict[str, Any], column: str, format: Format) -> str:
     return f"{format(row[column])} ({format(low)} to {format(high)})"
 
 
-def percent(rate: float) -> str:
-    shown = 100 * rate
-    if shown and abs(shown) < 1:
-        return f"{shown:.2g}%" if abs(shown) >= 1e-4 else "<0.0001%"
-    return f"{shown:.1f}%" if shown else "0%"
-
-
 def points(change: float) -> str:
     """A difference of two rates, in percentage points."""
     if abs(change) < 5e-5:
         return "0"
     return f"{100 * change:+.1f}" if abs(change) >= 0.01 else f"{100 * change:+.2f}"
-
-
-def share(fraction: float) -> str:
-    return f"{100 * fraction:.3g}%"
 
 
 def whole(count: float) -> str:

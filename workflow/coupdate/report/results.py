@@ -6,12 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-RULES = {
-    "simulations": "simulate_updates",
-    "models": "compare_models",
-    "classifiers": "update_classifiers",
-    "decision": "search_policies",
-}
+from coupdate.stages import STAGES
 
 
 @dataclass(frozen=True)
@@ -25,7 +20,7 @@ class Results:
 
     @property
     def systems(self) -> dict[str, dict[str, Any]]:
-        return self.about["systems"]
+        return self.config["systems"]
 
     @property
     def top_fraction(self) -> float:
@@ -37,12 +32,11 @@ class Results:
             return pd.DataFrame(columns=list(where))
         return select(self.tables[name], **where)
 
-    def lacking(self, analysis: str) -> dict[str, str]:
-        """The systems that could not have an analysis, and why."""
-        planned = {name: needs[analysis] for name, needs in self.about["needs"].items()}
-        found = self.rows("unsupported", job=RULES[analysis])
+    def lacking(self, stage: str) -> dict[str, str]:
+        """The systems that could not have a stage, and why."""
+        found = self.rows("unsupported", job=STAGES[stage].analyses[0].rule)
         late = dict(zip(found["system"], found["reason"], strict=True)) if len(found) else {}
-        return {name: reason for name, reason in (planned | late).items() if reason}
+        return self.about["lacking"][stage] | late
 
     @property
     def verdicts(self) -> list[dict[str, Any]]:
@@ -56,7 +50,7 @@ class Results:
                 "thresholds": {},
             }
             entries[system] |= dict.fromkeys(["gallery_cap", "frr_change", "frr_change_interval"])
-        return [{"system": system, **entries[system]} for system in self.about["needs"]]
+        return [{"system": system, **entries[system]} for system in self.about["systems"]]
 
 
 def select(table: pd.DataFrame, **where: Any) -> pd.DataFrame:

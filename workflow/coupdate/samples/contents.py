@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from coupdate.errors import FailureToAcquire, InputError
+from coupdate.errors import FailureToAcquire, changed_meanwhile
 from coupdate.files import digest, digest_bytes, digest_file
 
 MAX_FILE_BYTES = 500_000_000
@@ -30,10 +30,6 @@ def read_sample_file(path: str, expected: str) -> bytes:
         if digest_bytes(data) == expected:
             return data
     raise changed_meanwhile(path)
-
-
-def changed_meanwhile(path: str) -> InputError:
-    return InputError(f"{path} changed while the workflow ran. Run the same command again.")
 
 
 def _check_size(path: str) -> None:

@@ -1,12 +1,12 @@
 """Which files of a folder are samples."""
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from coupdate.config.views import FileView
 from coupdate.errors import InputError
+from coupdate.files import walk
 from coupdate.samples.images import is_image
 from coupdate.samples.manifest import read_manifest
 from coupdate.samples.pattern import Pattern
@@ -29,11 +29,7 @@ def files_under(folder: str) -> list[str]:
             f"There is no folder {Path(folder).absolute()}. "
             "Relative paths start from the working directory, or from 'data' if it is set."
         )
-    return sorted(
-        str(Path(parent, name).relative_to(folder).as_posix())
-        for parent, _, names in os.walk(folder, followlinks=True)
-        for name in names
-    )
+    return sorted(walk(folder))
 
 
 def list_files(folder: str, view: FileView) -> Listing:

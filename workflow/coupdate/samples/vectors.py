@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coupdate.config.views import FeatureView
-from coupdate.errors import InputError
+from coupdate.errors import InputError, changed_meanwhile
 from coupdate.files import digest_bytes
 from coupdate.samples.cells import Block
-from coupdate.samples.contents import LEAST_VALUES_OF_A_DUPLICATE, changed_meanwhile
+from coupdate.samples.contents import LEAST_VALUES_OF_A_DUPLICATE
 from coupdate.samples.manifest import Identity, read_manifest
 from coupdate.samples.sample import Sample
 from coupdate.samples.tables import having, open_table

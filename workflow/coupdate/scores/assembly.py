@@ -20,11 +20,12 @@ Part = tuple[str, str, str]
 
 
 def assemble(
-    folder: str,
+    view: str,
+    folder: Path,
     samples: Sequence[Sample],
     keys: Sequence[str],
     shards: Sequence[str],
-    parts: Sequence[Part],
+    tiles: Sequence[str],
     about: About,
     min_max: bool,
 ) -> None:
@@ -32,13 +33,22 @@ def assemble(
     by_key = {entry.key: entry for entries in stored.values() for entry in entries}
     entries = [by_key[key] for key in keys]
     failed = {index: entry.failure for index, entry in enumerate(entries) if entry.failure}
-    _check_most_succeeded(Path(folder).name, samples, failed)
+    _check_most_succeeded(view, samples, failed)
     duplicates = find_duplicates(samples, [entry.content for entry in entries])
     for index, reason in sorted((failed | duplicates).items()):
         logging.warning("Left out %s: %s", samples[index].sample, reason)
 
+    remarks = [
+        f"{len(reasons):,} of {len(samples):,} samples {what}, such as"
+        f" {samples[min(reasons)].sample} ({reasons[min(reasons)]})."
+        for what, reasons in (("gave no features", failed), ("were left out as copies", duplicates))
+        if reasons
+    ]
+    about = replace(about, remarks=remarks)
+
     unusable = failed.keys() | duplicates.keys()
     rows = _rows(stored, {key: row for row, key in enumerate(keys) if row not in unusable})
+    parts = _parts(tiles)
     blocks = _pairs(parts, rows, about.symmetric)
     if min_max:
         ends = [(np.nanmin(block.score), np.nanmax(block.score)) for block in blocks]
@@ -50,6 +60,13 @@ def assemble(
             for block in _pairs(parts, rows, about.symmetric)
         )
     write_store(folder, samples_table(samples, failed, duplicates), about, blocks)
+
+
+def _parts(tiles: Sequence[str]) -> list[Part]:
+    """One for each pair of shards, though two tiles may have it."""
+    names = {path: Path(path).stem.split("-") for path in tiles}
+    parts = [(path, row, column) for path, (row, *columns) in names.items() for column in columns]
+    return sorted({frozenset(part[1:]): part for part in parts}.values())
 
 
 def _check_most_succeeded(view: str, samples: Sequence[Sample], failed: dict[int, str]) -> None:

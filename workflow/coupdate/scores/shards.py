@@ -2,7 +2,7 @@
 
 import ast
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -44,6 +44,10 @@ class Entry(NamedTuple):
 class Shard:
     entries: list[Entry]
     features: list[Features]
+
+    def only(self, positions: Iterable[int]) -> "Shard":
+        kept = [(self.entries[index], self.features[index]) for index in positions]
+        return Shard([entry for entry, _ in kept], [features for _, features in kept])
 
     def save(self, path: str | Path) -> None:
         arrays = [item for item in self.features if isinstance(item, np.ndarray)]

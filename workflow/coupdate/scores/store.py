@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from coupdate.files import atomic, read_json, write_json
+from coupdate.files import read_json, write_json
 from coupdate.samples.sample import Sample
 from coupdate.scores.arrays import FORMAT_VERSION, check_version
 
@@ -83,26 +83,25 @@ def write_store(
 ) -> None:
     sides = [_side(samples, side) for side in ("probe", "reference")]
     codes = [np.searchsorted(rows, np.arange(len(samples))).astype(np.int32) for rows, _ in sides]
-    with atomic(folder) as draft:
-        write_json(draft / ABOUT, {"format_version": FORMAT_VERSION, **asdict(about)}, indent=1)
-        samples.to_parquet(draft / SAMPLES)
-        with pq.ParquetWriter(
-            draft / SCORES,
-            SCHEMA,
-            compression="zstd",
-            use_dictionary=["probe", "reference"],
-            use_byte_stream_split=["score"],
-            write_statistics=False,
-            dictionary_pagesize_limit=1 << 30,
-            data_page_size=1 << 23,
-            max_rows_per_page=BLOCK_ROWS,  # long pages let zstd see that references repeat
-        ) as writer:
-            for block in blocks:
-                ids = [
-                    pa.DictionaryArray.from_arrays(code.take(rows), names, safe=False)
-                    for rows, code, (_, names) in zip(block[:2], codes, sides, strict=True)
-                ]
-                writer.write_table(pa.table([*ids, block.score], SCHEMA.names), BLOCK_ROWS)
+    write_json(Path(folder) / ABOUT, {"format_version": FORMAT_VERSION, **asdict(about)}, indent=1)
+    samples.to_parquet(Path(folder) / SAMPLES)
+    with pq.ParquetWriter(
+        Path(folder) / SCORES,
+        SCHEMA,
+        compression="zstd",
+        use_dictionary=["probe", "reference"],
+        use_byte_stream_split=["score"],
+        write_statistics=False,
+        dictionary_pagesize_limit=1 << 30,
+        data_page_size=1 << 23,
+        max_rows_per_page=BLOCK_ROWS,  # long pages let zstd see that references repeat
+    ) as writer:
+        for block in blocks:
+            ids = [
+                pa.DictionaryArray.from_arrays(code.take(rows), names, safe=False)
+                for rows, code, (_, names) in zip(block[:2], codes, sides, strict=True)
+            ]
+            writer.write_table(pa.table([*ids, block.score], SCHEMA.names), BLOCK_ROWS)
 
 
 class Store:
@@ -144,3 +143,8 @@ class Store:
 
     def is_genuine(self, pairs: Pairs) -> np.ndarray:
         return self.subject_of.take(pairs.probe) == self.subject_of.take(pairs.reference)
+
+
+def open_stores(files: Iterable[str]) -> list[Store]:
+    """The stores that these files belong to, in order."""
+    return [Store(folder) for folder in dict.fromkeys(Path(file).parent for file in files)]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coupdate.config.simulation import TWO_VIEW_ADMISSIONS, Simulation
+from coupdate.config.simulation import Simulation, applicable
 from coupdate.update.engine import ACCEPT
 from coupdate.update.measures import gallery_counts, gallery_rates
 from coupdate.update.operating import for_runs
@@ -20,10 +20,6 @@ BANDED = ("gallery_size", "frr")
 FIRST_COLUMNS = ["gallery_size", "impostors_in_gallery", "frr", "far", "roc_error_area"]
 
 Curves = dict[str, np.ndarray]
-
-
-def applicable(names: list[str], views: int) -> list[str]:
-    return [name for name in names if views == 2 or name not in TWO_VIEW_ADMISSIONS]
 
 
 def policy_named(name: str, settings: Simulation) -> Policy:

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components, shortest_path
 
-from coupdate.config.simulation import Simulation, Traffic
+from coupdate.config.simulation import Simulation, Traffic, applicable
 from coupdate.update.engine import ACCEPT, UPDATE
-from coupdate.update.experiment import applicable
 from coupdate.update.measures import gallery_rates
 from coupdate.update.operating import for_runs
 from coupdate.update.population import Population

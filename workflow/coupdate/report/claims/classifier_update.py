@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from coupdate.report.blocks import percent, points
+from coupdate.report.blocks import points
 from coupdate.report.claims.verdicts import Claim, Finding, lacks
 from coupdate.report.results import Results
+from coupdate.wording import percent
 
 PAPERS_GAIN, PAPERS_PRECISION, PAPERS_CORRELATION = 0.0054, 0.9886, 0.58
 COMPARABLE = 0.01

@@ -3,10 +3,11 @@
 import pandas as pd
 
 from coupdate.evaluation.intervals import mean_interval
-from coupdate.report.blocks import percent, points, share
+from coupdate.report.blocks import points
 from coupdate.report.claims.verdicts import Claim, Finding, lacks
 from coupdate.report.results import Results
 from coupdate.seeds import generator
+from coupdate.wording import percent, share
 
 PAPERS_WORST_FRR_ERROR, PAPERS_WORST_SIZE_ERROR = 0.0615, 2.38
 RELIABLE_SAMPLES = 50

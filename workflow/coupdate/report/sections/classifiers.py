@@ -16,7 +16,6 @@ from coupdate.report.blocks import (
     labels,
     not_built,
     number,
-    percent,
     points,
     whole,
 )
@@ -33,6 +32,7 @@ from coupdate.report.plotting import (
     panels,
 )
 from coupdate.report.results import Results, select
+from coupdate.wording import percent
 
 COLOURS = {
     "raw": "black",

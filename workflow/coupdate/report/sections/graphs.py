@@ -5,18 +5,10 @@ from functools import partial
 
 import pandas as pd
 
-from coupdate.report.blocks import (
-    Block,
-    Heading,
-    Picture,
-    Table,
-    labels,
-    number,
-    percent,
-    share,
-)
+from coupdate.report.blocks import Block, Heading, Picture, Table, labels, number
 from coupdate.report.networks import Example, draw_clusters, draw_degrees, draw_virtual_paths
 from coupdate.report.results import Results
+from coupdate.wording import percent, share
 
 
 def blocks(results: Results) -> Iterator[Block]:

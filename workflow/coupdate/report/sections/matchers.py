@@ -7,9 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from coupdate.report.blocks import Block, Picture, Table, labels, percent, whole
+from coupdate.report.blocks import Block, Picture, Table, labels, whole
 from coupdate.report.plotting import as_percent, finish, panels
 from coupdate.report.results import Results
+from coupdate.wording import percent
 
 LEAST_DRAWN = 1e-6
 """Lower rates would crowd the axes. They are drawn only where a view has no others."""

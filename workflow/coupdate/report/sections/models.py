@@ -6,21 +6,11 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from coupdate.report.blocks import (
-    Block,
-    Heading,
-    Picture,
-    Table,
-    labels,
-    not_built,
-    number,
-    percent,
-    share,
-    whole,
-)
+from coupdate.report.blocks import Block, Heading, Picture, Table, labels, not_built, number, whole
 from coupdate.report.plotting import ORANGE, SKY, as_percent, curve, finish, panels, policy_colour
 from coupdate.report.results import Results, select
 from coupdate.report.sections.simulations import SUBMITTED
+from coupdate.wording import percent, share
 
 LINES = {"paper": ":", "refined": "--"}
 

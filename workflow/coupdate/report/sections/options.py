@@ -14,13 +14,12 @@ from coupdate.report.blocks import (
     Text,
     labels,
     number,
-    percent,
     points,
-    share,
     whole,
 )
 from coupdate.report.plotting import as_percent, finish, panels, policy_colour
 from coupdate.report.results import Results
+from coupdate.wording import percent, share
 
 ALTERNATIVES = ("more_enrolment", "re_enrolment", "plain_fusion")
 

@@ -8,20 +8,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
-from coupdate.report.blocks import (
-    Block,
-    Heading,
-    Picture,
-    Table,
-    Text,
-    labels,
-    not_built,
-    number,
-    percent,
-    share,
-)
+from coupdate.report.blocks import Block, Heading, Picture, Table, Text, labels, not_built, number
 from coupdate.report.plotting import as_percent, curve, finish, panels, policy_colour
 from coupdate.report.results import Results, select
+from coupdate.wording import percent, share
 
 SUBMITTED = "Samples submitted"
 

@@ -7,9 +7,10 @@ from math import ceil
 import pandas as pd
 from matplotlib.figure import Figure
 
-from coupdate.report.blocks import Block, Picture, Text, share
+from coupdate.report.blocks import Block, Picture, Text
 from coupdate.report.plotting import BLUE, finish, panels
 from coupdate.report.results import Results
+from coupdate.wording import share
 
 
 def blocks(results: Results) -> Iterator[Block]:

@@ -8,23 +8,18 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from coupdate.report.blocks import Block, Picture, Text, percent, points, share
+from coupdate.decision.wording import NAMES, headline
+from coupdate.report.blocks import Block, Picture, Text, points
 from coupdate.report.plotting import GREY, RED, as_percent, finish, panels, policy_colour
 from coupdate.report.results import Results, select
+from coupdate.wording import percent, share
 
-ANSWERS = {
-    "enable": "turn on {}.",
-    "do_not_enable": "do not turn updating on.",
-    "not_enough_data": "not enough data to decide.",
-}
-NAMES = {"self": "self-update", "co": "co-update", "fused": "fused update"}
 MARKERS = {"supervised": "*", "more_enrolment": "s", "re_enrolment": "^", "plain_fusion": "P"}
 
 
 def blocks(results: Results) -> Iterator[Block]:
     for entry in results.verdicts:
-        answer = ANSWERS[entry["verdict"]].format(NAMES.get(entry["policy"], entry["policy"]))
-        yield Text(_grounds(entry), entry["verdict"], lead=f"{entry['system']}: {answer}")
+        yield Text(_grounds(entry), entry["verdict"], lead=headline(entry))
     if len(options := results.rows("decision_options")):
         limit = results.config["decision"]["max_contamination"]
         yield Picture(

@@ -1,0 +1,1 @@
+"""The subcommands of `coupdate` that work on a whole study."""

@@ -1,0 +1,26 @@
+"""A verdict in words."""
+
+from typing import Any
+
+from coupdate.wording import percent, share
+
+ANSWERS = {
+    "enable": "turn on {}.",
+    "do_not_enable": "do not turn updating on.",
+    "not_enough_data": "not enough data to decide.",
+}
+NAMES = {"self": "self-update", "co": "co-update", "fused": "fused update"}
+
+
+def headline(entry: dict[str, Any]) -> str:
+    answer = ANSWERS[entry["verdict"]].format(NAMES.get(entry["policy"], entry["policy"]))
+    return f"{entry['system']}: {answer}"
+
+
+def sentence(entry: dict[str, Any]) -> str:
+    if entry["verdict"] != "enable":
+        return f"{headline(entry)} {entry['reason']}"
+    return (
+        f"{headline(entry)} At FAR {share(entry['far'])}, FRR falls from"
+        f" {percent(entry['static_frr'])} to {percent(entry['frr'])}."
+    )

@@ -1,0 +1,65 @@
+"""What analyses need of the data. Each function says what is lacking, or returns None."""
+
+from coupdate.config.simulation import applicable
+from coupdate.config.study import Study
+from coupdate.scores.extent import Extents
+
+
+def nothing(study: Study, views: Extents) -> str | None:
+    return None
+
+
+def subjects(study: Study, views: Extents) -> str | None:
+    for name, view in views.items():
+        if not view.subjects:
+            return (
+                f"The scores of {name} name no subjects, so they give error rates only. "
+                "Bring them as a table of probe, reference and score."
+            )
+    return None
+
+
+def two_views(study: Study, views: Extents) -> str | None:
+    reason = None if len(views) == 2 else "Classifier update needs a system of two views."
+    return subjects(study, views) or reason
+
+
+def all_pairs(study: Study, views: Extents) -> str | None:
+    for name, view in views.items():
+        if view.missing_pairs:
+            return (
+                "Template update turns today's probe into tomorrow's template, so it needs every"
+                f" sample scored against every other, probes against probes too. The view {name}"
+                f" lacks {view.missing_pairs:,} such pairs; they are listed in"
+                f" missing_pairs/{name}.csv. If the matcher is symmetric and each pair is there"
+                " once, set symmetric: true."
+            )
+    return subjects(study, views)
+
+
+def a_policy(study: Study, views: Extents) -> str | None:
+    if not applicable(study.simulation.policies, len(views)):
+        return "All of simulation.policies need two views. Add self."
+    return all_pairs(study, views)
+
+
+def the_papers_protocol(study: Study, views: Extents) -> str | None:
+    if reason := a_policy(study, views):
+        return reason
+    simulation = study.simulation
+    departures = {
+        "time order": simulation.order == "time",
+        "a gallery cap": simulation.cap,
+        "an anchor": simulation.anchor,
+        "reviews": simulation.review,
+        "impostors that are not random": simulation.impostors != "random",
+        "different accept and update thresholds": simulation.accept != simulation.update,
+    }
+    if found := [name for name, departs in departures.items() if departs]:
+        return (
+            "The models describe the paper's protocol, and this simulation has"
+            f" {' and '.join(found)}."
+        )
+    if not {"self", "co"} & set(simulation.policies):
+        return "The models are of self and co only."
+    return None
