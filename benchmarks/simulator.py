@@ -1,6 +1,7 @@
 from coupdate.config.simulation import Traffic
 from coupdate.update.measures import gallery_counts, gallery_rates
-from coupdate.update.simulator import Policy, simulate
+from coupdate.update.recipe import Recipe
+from coupdate.update.simulator import simulate
 from coupdate.update.streams import draw_streams
 
 from benchmarks.common import SPEED, against, seconds, show
@@ -13,7 +14,7 @@ def row(subjects, samples, admit):
     population, traffic, policy = (
         make_population(0, subjects, samples, noise=0.5),
         Traffic(),
-        Policy(admit),
+        Recipe(admit),
     )
     streams = draw_streams(population, 0, traffic, 1)
     limits = thresholds_at(population, 0, (0.001, 0.001, 0), traffic.runs)

@@ -10,6 +10,8 @@ from coupdate import load_image, make_matcher
 from coupdate.classifiers.experiment import run_protocols
 from coupdate.classifiers.trials import load_trials
 from coupdate.config.study import parse_study
+from coupdate.decision.loading import Listed, load_data
+from coupdate.decision.training import Context
 from coupdate.decision.verdict import decide
 from coupdate.evaluation.summary import evaluate
 from coupdate.evaluation.thresholds import subsets, zero_far_thresholds
@@ -98,8 +100,10 @@ def analyse(place, study, timed):
             timed("models", compare_models, *setup, curves, seed)
         trials = timed("classifiers", load_trials, own, False, seed)
         timed("classifiers", run_protocols, trials, study.classifiers, seed)
-        units = [store.about for store in own]
-        timed("decision", decide, population, units, simulation, study.decision, seed)
+        views = [Listed(each.name, each.samples, {"name": None}, store=each) for each in own]
+        data = timed("decision", load_data, views, False, seed, 1, study.decision.far)
+        in_time = simulation.model_copy(update={"order": "time"})
+        timed("decision", decide, Context(data, in_time, study.decision, seed))
 
 
 def main():

@@ -23,3 +23,7 @@ thresholds:
 
 simulation:
   runs: 50  # the noise of a mean curve falls with the square root of runs x subjects
+
+decision:  # 50 subjects cannot show a risk to be under the default limits of 5%
+  max_contamination: 0.1
+  max_takeover: 0.1

@@ -1,15 +1,16 @@
-from coupdate.config.simulation import Traffic
-
-TRAFFIC = [*(key for key in Traffic.model_fields if key != "runs"), "max_subjects"]
+TRAFFIC = ["order", "templates", "impostor_rate", "impostors", "burst"]
 
 
 rule search_policies:
-    """Choose settings on half the subjects, and confirm them on the rest."""
+    """Choose a policy and test it in folds, and fit the one to ship."""
     input:
-        scores=RUN.each_view(*STORE),
+        scores=RUN.stores_for_verdict(*STORE),
+        shards=RUN.cached("extract_features"),
+        models=RUN.cached("fit_matcher"),
         plan=RUN.plan_for("search_policies"),
     output:
         tables=RESULTS + "/.work/parts/search_policies/{system}.zip",
+        policy=RESULTS + "/policies/{system}.policy",
     log:
         RESULTS + "/logs/search_policies/{system}.log",
     benchmark:
@@ -21,6 +22,8 @@ rule search_policies:
         system=setting("systems.{system}"),
         traffic=setting("simulation", only=TRAFFIC),
         decision=setting("decision"),
+        data=RUN.of_views("data", "the data of the view {view}"),
+        matching=RUN.of_views("matching", "the matcher of the view {view}"),
     message:
         "Deciding on {wildcards.system}"
     script:

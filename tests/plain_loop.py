@@ -49,7 +49,7 @@ def plain_run(population, subject, streams, run, policy, thresholds):
                 gallery[probe] = 0
             if policy.cap and len(gallery) > policy.cap:
                 kept = enrolment[view] if policy.anchored else []
-                luck = float(streams.luck[run, view, slot])
+                luck = float(streams.draws[run, view, slot])
                 del gallery[victim(policy.keep, scores[view], gallery, kept, luck)]
 
     rounds = [[measure(view) for view in views]]

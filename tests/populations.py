@@ -67,18 +67,3 @@ def store_of(folder, scores, subjects, symmetric=False, seed=0):
     )
     write_store(folder, samples_table(samples, {}, {}), About(symmetric), blocks)
     return Store(folder)
-
-
-def known_truth(name, seed, subjects=40, samples=24):
-    """One view in which updating helps ('drift') or, for one reason or another, cannot."""
-    if name == "drift":
-        return make_population(seed, subjects, samples, 1, noise=0.15, drift=0.3, size=32)
-    if name == "flawless":
-        return make_population(seed, subjects, samples, 1, noise=0.1, drift=0, size=32)
-    rng, owner = np.random.default_rng(seed), np.arange(subjects * samples) // samples
-    if name == "no identity":
-        points = rng.standard_normal((len(owner), 8))
-        return population_of(-cdist(points, points)[None], subjects)
-    # "probe quality": a score depends on the probe and the account, never on the template.
-    scores = rng.standard_normal((subjects, len(owner)))[owner] + 3 * (owner[:, None] == owner)
-    return population_of(scores[None], subjects)

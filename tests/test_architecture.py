@@ -12,6 +12,7 @@ from tests.studies import ROOT
 
 PACKAGE = ROOT / "workflow/coupdate"
 FLOW = [
+    "parts",
     "config",
     "synthetic",
     "samples",
@@ -19,6 +20,7 @@ FLOW = [
     "scores",
     "evaluation",
     "update",
+    "runtime",
     "models",
     "classifiers",
     "decision",
@@ -34,6 +36,8 @@ MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.glob("*/**/*.py")
 def test_imports_follow_the_data_and_kernels_keep_to_their_file(path):
     tree = ast.parse((PACKAGE / path).read_text())
     used = {name.split(".")[1] for name in imported_names(tree, "") if name.startswith("coupdate.")}
+    if path.parts[:2] == ("parts", "gallery"):
+        used -= {"matchers"}  # for its distances. The config reads only the parts' names
     assert not used & set(FLOW[FLOW.index(path.parts[0]) + 1 :])
 
     if path.stem == "nbis":
@@ -41,9 +45,12 @@ def test_imports_follow_the_data_and_kernels_keep_to_their_file(path):
     module = import_module(".".join(["coupdate", *path.with_suffix("").parts]))
     kernels = {name: item for name, item in vars(module).items() if isinstance(item, Dispatcher)}
     foreign = {name for name, item in kernels.items() if item.__module__ != module.__name__}
-    assert not any(
-        foreign & set(kernels[name].py_func.__code__.co_names) for name in kernels.keys() - foreign
-    )
+    for name in kernels.keys() - foreign:
+        code, options = kernels[name].py_func.__code__, kernels[name].targetoptions
+        is_cached_alone = not options.get("no_cpython_wrapper") and code.co_varnames[:1] != (
+            "record",
+        )
+        assert not (is_cached_alone and foreign & set(code.co_names)), name
 
 
 def keys_of(model):

@@ -78,7 +78,7 @@ def test_as_a_module_of_another_workflow(workspace, prefix):
     before = (workspace.path / "mine.csv").read_text()
     assert before.startswith("view,genuine")
     assert not workspace.run({"study": study}, "mine").jobs
-    study["views"]["a"]["components"] = 2
+    study["views"]["a"]["samples_per_subject"] = 3
     assert workspace.run({"study": study}, "mine").jobs["biometrics_score_tile"] == 1
     assert (workspace.path / "mine.csv").read_text() != before
     assert (workspace.path / "results").exists() == (not prefix)

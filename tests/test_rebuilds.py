@@ -137,9 +137,10 @@ def test_editing_code(study):
 
     edit("coupdate/matchers/faces/uclbp.py", '"""Uniform', '# A comment.\n"""The uniform')
     edit("scripts/score_tile.py", "with running", "# A comment.\nwith running")
+    check(study, {})
     edit("coupdate/matchers/base.py", "a blank image", "an empty image")
     edit("coupdate/scores/tiles.py", "must give a", "has to give a")
-    check(study, {})
+    assert not study.run(CONFIG, "scores").jobs.keys() & {"extract_features", "score_tile"}
     edit("coupdate/matchers/distances.py", "TINY = np.float32(1e-12)", "TINY = np.float32(1e-9)")
     jobs = study.run(CONFIG, "scores").jobs
     assert jobs["score_tile"] == 2 and not jobs["extract_features"]
@@ -172,7 +173,7 @@ WHOLE = QUICK | {
     },
     "systems": {"M": {"views": ["pca", "uclbp"]}},
     "classifiers": {"confidence_sweep": []},
-    "decision": {"runs": 2, "far": 0.05, "update_far": [0]},
+    "decision": {"runs": 2, "far": 0.05, "update_far": [0], "folds": 2, "keep": ["oldest"]},
 }
 
 

@@ -65,10 +65,7 @@ def test_images_become_a_report_and_only_changes_are_redone(workspace):
         ({"cache": "study.yaml"}, "cache: study.yaml is a file"),
         ({"simulation": {"rounds": 10000, "per_round": 1000}}, "about 200 GB of memory"),
         (
-            {
-                "simulation": {"runs": 1, "rounds": 10000, "per_round": 1000},
-                "decision": {"runs": 1},
-            },
+            {"simulation": {"runs": 1, "rounds": 10000, "per_round": 1000}},
             "would take about 2.3 hours",
         ),
         (

@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from coupdate.classifiers.svm import ScoreSVM
+    from coupdate.decision.api import decide
     from coupdate.errors import InputError
     from coupdate.evaluation.rates import error_rates
     from coupdate.matchers.registry import make_matcher
+    from coupdate.runtime.account import Account
+    from coupdate.runtime.policy import Policy
     from coupdate.samples.images import load_image
 
 _PACKAGE = Path(__file__).parent
@@ -17,12 +20,25 @@ SNAKEFILE = (
 ) / "Snakefile"
 """Inside the package when it is installed, else at the top of the checkout."""
 
-__all__ = ["SNAKEFILE", "InputError", "ScoreSVM", "error_rates", "load_image", "make_matcher"]
+__all__ = [
+    "SNAKEFILE",
+    "Account",
+    "InputError",
+    "Policy",
+    "ScoreSVM",
+    "decide",
+    "error_rates",
+    "load_image",
+    "make_matcher",
+]
 
 # Loaded on first use: Snakemake imports this package for every run and every job.
 _HOMES = {
+    "Account": "runtime.account",
     "InputError": "errors",
+    "Policy": "runtime.policy",
     "ScoreSVM": "classifiers.svm",
+    "decide": "decision.api",
     "error_rates": "evaluation.rates",
     "load_image": "samples.images",
     "make_matcher": "matchers.registry",

@@ -1,7 +1,8 @@
 """How hot loops are compiled.
 
 numba's disk cache watches only the file a kernel is in, so kernels call kernels of their own file
-alone. Division follows NumPy: a check for zero would stop loops from vectorising.
+alone, unless they take a policy's PARTS record, whose type changes with the code behind it.
+Division follows NumPy: a check for zero would stop loops from vectorising.
 """
 
 from collections.abc import Callable
@@ -13,7 +14,9 @@ from numba.extending import intrinsic
 
 
 def _compiler(**options: Any) -> Any:
-    jit = partial(numba.njit, nogil=True, error_model="numpy", **options)
+    jit = partial(
+        numba.njit, **{"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
+    )
 
     def compiled(function: Callable) -> Any:
         try:
@@ -31,6 +34,17 @@ fast_kernel = _compiler(fastmath=True)
 
 # For a small kernel that allocates nothing, and need not count references to its arrays.
 inner_kernel = _compiler(fastmath=True, _nrt=False)
+
+# For a kernel that takes a PARTS record. It keeps the interpreter lock, for plug-ins.
+calling_parts = _compiler(nogil=False)
+
+# For what only compiled code calls, and is cached with its caller.
+internal: Any = partial(
+    numba.njit, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
+)
+
+# For such a function that allocates nothing. Passing it many arrays would cost more than it does.
+inlined: Any = internal(_nrt=False, forceinline=True)
 
 
 def _popcount(typing_context: Any, word: Any) -> Any:

@@ -14,7 +14,7 @@ from coupdate.pipeline.survey import Survey, check_settings, matcher_of, survey_
 from coupdate.scores.extent import Extent
 from coupdate.stages import STAGES
 from coupdate.stages.costs import SECONDS_TO_START, Cost, generation, report, storing
-from coupdate.stages.limits import DISK_BYTES_A_PAIR, check_limits
+from coupdate.stages.limits import DISK_BYTES_A_PAIR, check_limits, too_many_pairs
 from coupdate.wording import some
 
 
@@ -35,6 +35,10 @@ def describe_study(run: Run) -> Iterator[str]:
     check_limits(study, extents)
     for name in study.systems:
         yield from _describe_system(study, name, extents)
+    for name, view in extents.items():
+        if excess := too_many_pairs(study, name, view):
+            yield excess
+            return
     yield _estimate(study, extents, traits)
 
 
@@ -42,7 +46,7 @@ def _synthetic_extent(study: Study) -> Extent:
     assert study.synthetic is not None
     subjects = study.synthetic.subjects
     samples = subjects * study.synthetic.sessions * study.synthetic.samples_per_session
-    return Extent(subjects, samples, samples**2 // subjects, samples * (samples - 1) // 2, 0)
+    return Extent(subjects, samples, samples**2 // subjects, samples * (samples - 1) // 2)
 
 
 def _describe_view(name: str, survey: Survey) -> Iterator[str]:

@@ -6,27 +6,22 @@ from pydantic import AfterValidator, Field, model_validator
 
 from coupdate.config.section import Count, Rate, Section, Share
 from coupdate.errors import suggest
-
-ADMISSIONS = ("static", "supervised", "self", "co", "fused")
-TWO_VIEW_ADMISSIONS = ("co", "fused")
-RETENTIONS = ("oldest", "least_used", "random", "mdist", "dend")
+from coupdate.parts import built_in
 
 
-def applicable(admissions: list[str], views: int) -> list[str]:
-    return [name for name in admissions if views == 2 or name not in TWO_VIEW_ADMISSIONS]
-
-
-def _one_of_or_plugin(known: tuple[str, ...]) -> AfterValidator:
+def _part_of(kind: str) -> AfterValidator:
     def check(name: str) -> str:
-        if name not in known and ":" not in name:
+        if name not in (known := built_in(kind)) and ":" not in name:
             raise ValueError(f"'{name}' is not built in, nor module:Class. {suggest(name, known)}")
         return name
 
     return AfterValidator(check)
 
 
-Admission = Annotated[str, _one_of_or_plugin(ADMISSIONS)]
-Retention = Annotated[str, _one_of_or_plugin(RETENTIONS)]
+Gallery = Annotated[str, _part_of("gallery")]
+Normalisation = Annotated[str, _part_of("normalisation")]
+Admission = Annotated[str, _part_of("admission")]
+Retention = Annotated[str, _part_of("retention")]
 Scope = Literal["subject", "global"]
 Impostors = Literal["random", "bursts", "look_alike"]
 
@@ -83,4 +78,8 @@ class Simulation(Traffic):
     def _cap_holds_the_enrolment(self) -> Self:
         if self.cap is not None and self.cap < self.templates:
             raise ValueError("'cap' must be at least 'templates'")
+        if "confirmed" in self.policies:
+            raise ValueError(
+                "policies: the papers have no second factor; see decision.second_factor"
+            )
         return self

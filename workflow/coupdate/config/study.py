@@ -68,6 +68,10 @@ class Study(Section):
     def _systems_use_known_views(self) -> Self:
         for name in self.views.keys() & {"fusion", "sum_fusion", "logistic_fusion"}:
             raise ValueError(f"views: '{name}' names a fused classifier; choose another name")
+        if current := self.decision.current:
+            if current.system not in self.systems and (current.system or len(self.systems) > 1):
+                hint = suggest(current.system or "", self.systems)
+                raise ValueError(f"decision.current.system: say which system it runs on. {hint}")
         for name, system in self.systems.items():
             for view in system.views:
                 if view not in self.views:
@@ -81,14 +85,12 @@ class Study(Section):
     @model_validator(mode="after")
     def _streams_fit_in_memory(self) -> Self:
         simulation = self.simulation
-        for section, runs in (("simulation", simulation.runs), ("decision", self.decision.runs)):
-            if (attempts := runs * simulation.rounds * simulation.per_round) > MOST_ATTEMPTS:
-                raise ValueError(
-                    f"{section}.runs x simulation.rounds x simulation.per_round is {attempts:,}"
-                    f" attempts a subject, which would take about"
-                    f" {attempts * BYTES_AN_ATTEMPT / 1e9:,.0f} GB of memory. The limit is"
-                    f" {MOST_ATTEMPTS:,}; lower one of them."
-                )
+        if (attempts := simulation.runs * simulation.rounds * simulation.per_round) > MOST_ATTEMPTS:
+            raise ValueError(
+                f"simulation: runs x rounds x per_round is {attempts:,} attempts a subject, which"
+                f" would take about {attempts * BYTES_AN_ATTEMPT / 1e9:,.0f} GB of memory. The limit"
+                f" is {MOST_ATTEMPTS:,}; lower one of them."
+            )
         return self
 
     @property
@@ -105,12 +107,11 @@ class Study(Section):
 
     @property
     def plugins(self) -> list[tuple[str, str, str]]:
-        """The key, the `module:Class` and the method called, of each policy of the user's own."""
-        named = [("simulation.policies", rule, "admit") for rule in self.simulation.policies]
-        named.append(("simulation.keep", self.simulation.keep, "evict"))
-        named += [("decision.policies", rule, "admit") for rule in self.decision.policies]
-        named += [("decision.keep", rule, "evict") for rule in self.decision.keep]
-        return [plugin for plugin in named if ":" in plugin[1]]
+        """The key, the kind and the `module:Class` of each part of the user's own."""
+        named = [("simulation.policies", "admission", name) for name in self.simulation.policies]
+        named.append(("simulation.keep", "retention", self.simulation.keep))
+        named += [(f"decision.{key}", kind, name) for key, kind, name in self.decision.parts]
+        return [part for part in named if ":" in part[2]]
 
     def located(self, name: str, results: str | Path) -> View:
         """A view whose paths start from the working directory. `results` is the study's folder."""
@@ -141,9 +142,11 @@ def parse_study(config: Any, source: str = "the config") -> Study:
     try:
         return Study.model_validate(config)
     except ValidationError as invalid:
-        raise InputError(
-            "\n".join(f"In {source}: {_describe(error)}" for error in invalid.errors())
-        ) from None
+        raise InputError(describe_errors(invalid, source)) from None
+
+
+def describe_errors(invalid: ValidationError, source: str) -> str:
+    return "\n".join(f"In {source}: {_describe(error)}" for error in invalid.errors())
 
 
 def _describe(error: Any) -> str:

@@ -9,7 +9,7 @@ from coupdate.errors import suggest
 
 PATH_KEYS = ("images", "templates", "features", "scores", "impostor_scores", "manifest", "training")
 COLUMN_KEYS = (
-    *("subject", "session", "sample", "date", "columns", "ignore"),
+    *("subject", "session", "sample", "date", "quality", "group", "columns", "ignore"),
     *("probe", "reference", "score", "probe_subject", "reference_subject"),
 )
 
@@ -51,6 +51,8 @@ class FeatureView(Section):
     session: str | None = None
     sample: str | None = None
     date: str | None = None
+    quality: str | None = None
+    group: str | None = None
     columns: list[str] | None = None
     ignore: list[str] = []
     metric: Literal["cosine", "euclidean", "manhattan", "chi_square"] = "cosine"

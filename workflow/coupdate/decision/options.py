@@ -1,14 +1,14 @@
-"""The ways of running a system that the decision compares."""
+"""The ways of running a system that the verdict compares."""
 
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
-from coupdate.config.decision import Decision
-from coupdate.config.simulation import Scope, Threshold, applicable
-from coupdate.update.simulator import Policy
-from coupdate.update.streams import Streams
+from coupdate.decision.traffic import Streams
+from coupdate.parts import KINDS
+from coupdate.update.recipe import Recipe
+from coupdate.update.records import NOBODY
 
 MORE_ENROLMENT = 3
 """Times as many templates."""
@@ -17,63 +17,46 @@ ENROLMENTS_IN_ALL = 4
 
 @dataclass(frozen=True)
 class Option:
-    name: str
-    policy: Policy
-    update: Threshold = Threshold()
+    """A recipe, and the rules by which its numbers are fitted."""
 
-    def trusted(self, streams: Streams) -> np.ndarray:
-        """The slots that a supervisor vouches for."""
-        count = np.cumsum(streams.genuine, axis=1) - 1
-        if self.name == "more_enrolment":
-            return streams.genuine & (count < MORE_ENROLMENT * streams.enrolled)
-        if self.name == "re_enrolment":
-            interval = np.ceil((count[:, -1:] + 1) / ENROLMENTS_IN_ALL)
-            return streams.genuine & (count % interval < streams.enrolled)
-        return streams.genuine
+    recipe: Recipe
+    update_far: float = 0
+    follows_size: bool = False
+    """Whether scores are corrected for the number of templates."""
+    quality_share: float = 0
+    """The share of samples that the quality gate keeps from being learnt."""
+    supervision: Literal["all", "more_enrolment", "re_enrolment"] = "all"
 
-    def describe(self) -> str:
-        if self.policy.admit in ("static", "supervised"):
-            return ""
-        whose = "per-subject" if self.update.scope == "subject" else "global"
-        level = f"FAR {100 * self.update.far:g}%" if self.update.far else "zeroFAR"
-        cap = (
-            f"at most {self.policy.cap} templates ({self.policy.keep})"
-            if self.policy.cap
-            else "no cap"
+    @property
+    def learns(self) -> bool:
+        return self.recipe.admit != "static"
+
+    def having(self, **changes: object) -> "Option":
+        """With other parts or settings in its recipe."""
+        settings = {key: changes.pop(key) for key in list(changes) if key in self.recipe.choices}
+        recipe = replace(self.recipe, **changes)  # type: ignore[arg-type]
+        values = (dict(recipe.changed) | settings).items()
+        changed = [(k, v) for k, v in values if k in recipe.choices and v != recipe.choices[k][0]]
+        return replace(self, recipe=replace(recipe, changed=tuple(sorted(changed))))  # type: ignore[arg-type]
+
+    def vouched(self, streams: Streams, templates: int) -> np.ndarray:
+        """The slots for which a supervisor or a second factor would vouch."""
+        admission, number = self.recipe.part("admission"), streams.own_number
+        genuine = number != NOBODY
+        if self.supervision == "more_enrolment":
+            return genuine & (number < MORE_ENROLMENT * templates)
+        if self.supervision == "re_enrolment":
+            samples = number[streams.starts[1:] - 1] + 1
+            interval = np.maximum(np.ceil(samples / ENROLMENTS_IN_ALL), 2 * templates)
+            return genuine & (number % interval[streams.stream_of] < templates)
+        return genuine & (admission.is_supervised or admission.needs_second_factor)
+
+    @property
+    def complexity(self) -> tuple[float, ...]:
+        """Lower is simpler or, where that is equal, safer."""
+        recipe = self.recipe
+        parts = sum(recipe.part(kind).complexity for kind in KINDS)
+        extras = (
+            recipe.anchored + bool(self.quality_share) + self.follows_size + len(recipe.changed)
         )
-        return f"{whose} update threshold at {level}, {'anchored, ' * self.policy.anchored}{cap}"
-
-
-STATIC = Option("static", Policy("static"))
-SUPERVISED = Option("supervised", Policy("supervised"))
-
-
-def alternatives(views: int, templates: int) -> list[Option]:
-    """What a deployer could do without unsupervised updating."""
-    return [
-        Option("more_enrolment", Policy("supervised")),
-        Option("re_enrolment", Policy("supervised", cap=templates)),
-        *[Option("plain_fusion", Policy("static"))] * (views == 2),
-    ]
-
-
-def uncapped(settings: Decision, views: int) -> list[Option]:
-    """From strict to lax, so that of two equally good options the safer comes first."""
-    names = applicable(settings.policies, views)
-    scopes: list[Scope] = ["global", "subject"]
-    grid = product(sorted(settings.update_far), scopes, (True, False), names)
-    return [
-        Option(name, Policy(name, anchored=anchored), Threshold(scope=scope, far=far))
-        for far, scope, anchored, name in grid
-    ]
-
-
-def capped(
-    option: Option, settings: Decision, templates: int, largest_gallery: float
-) -> list[Option]:
-    """From small galleries to large."""
-    caps = [cap for cap in sorted(settings.caps) if templates < cap < largest_gallery]
-    return [
-        Option(option.name, Policy(option.name, cap, keep, option.policy.anchored), option.update)
-        for cap, keep in product(caps, settings.keep)
-    ]
+        return parts + extras, self.update_far or 1e-3, recipe.cap or np.inf

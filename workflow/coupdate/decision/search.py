@@ -1,47 +1,242 @@
-"""Choosing settings on one cohort."""
+"""Choosing among options, on the subjects of one training set."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any, NamedTuple
 
-from coupdate.decision.assessment import Assessment, assess
-from coupdate.decision.cohort import Cohort
-from coupdate.decision.options import Option, capped, uncapped
+import numpy as np
 
-SAFETY = 0.5
-"""The search keeps to this share of the limit on contamination: its best result is a lucky one."""
-CONTAMINATION_COSTS = 0.1
-"""In FRR, for its share of accounts, so that of two options nearly as good the safer wins."""
-CAP_MAY_COST = 0.002
-"""In FRR. A bounded gallery is worth that much."""
+from coupdate.config.decision import Decision
+from coupdate.decision.counting import attacked, intruded, login_errors, takeovers
+from coupdate.decision.data import Data
+from coupdate.decision.options import Option
+from coupdate.decision.space import scoring_of
+from coupdate.decision.training import Effort, Training, accept_threshold
+from coupdate.errors import Unsupported
+from coupdate.parts import applicable, built_in, part_class
+from coupdate.update.recipe import Levels, Recipe
+
+SEARCH = Effort(captures=12_000, attempts=6000, false_accepts=150, probes=(15_000, 40_000))
+USUAL_CAP = 20
+QUALITY_SHARES = (0.1, 0.3)
+FOLLOWED_UP = 2
+"""So many of the best ways of scoring are tried at every update threshold."""
+TOO_SMALL_TO_MATTER = 0.002
+"""In FRR."""
+GAIN_FOR_SAFETY = 0.1
+RISK_COSTS = 0.1
+"""In FRR, for each share of accounts at risk, so that of two nearly equal options the safer wins."""
 
 
-@dataclass(frozen=True)
-class Search:
-    tried: list[Assessment]
-    finalists: list[Assessment]
-    """The best of each policy, the recommended one first."""
+class Limits(NamedTuple):
+    contamination: float
+    takeover: float
 
 
-def assess_on(cohort: Cohort, option: Option) -> Assessment:
-    return assess(option, list(cohort.play(option)), cohort.settings.far)
+class Trial(NamedTuple):
+    """An option, on the subjects that it was fitted to."""
+
+    option: Option
+    levels: Levels
+    frr: np.ndarray
+    """For each account."""
+    contaminated: float
+    attacks: np.ndarray
+    """As `counting.attacked`, for each account."""
 
 
-def search(cohort: Cohort) -> Search:
-    """First the admission and its threshold; then, for each policy's best, the cap."""
-    settings = cohort.settings
-
-    def standing(each: Assessment) -> tuple[float, float]:
-        excess = max(0, each.contaminated.mean() - SAFETY * settings.max_contamination)
-        risk = CONTAMINATION_COSTS * each.contaminated.mean()
-        return excess, each.mean_frr + risk - CAP_MAY_COST * bool(each.option.policy.cap)
-
-    tried = [
-        assess_on(cohort, option) for option in uncapped(settings, len(cohort.population.views))
+def ways_of_scoring(data: Data, settings: Decision) -> list[Recipe]:
+    """The galleries and normalisations that fit together, and fit the views."""
+    has_vectors = all(view.view.size for view in data.views)
+    galleries = settings.galleries or [
+        g for g in built_in("gallery") if g != "top" or not has_vectors
     ]
-    finalists = []
-    for name in dict.fromkeys(each.option.name for each in tried):
-        best = min((each for each in tried if each.option.name == name), key=standing)
-        variants = capped(best.option, settings, cohort.traffic.templates, best.gallery_size)
-        bounded = [assess_on(cohort, option) for option in variants]
-        finalists.append(min([*bounded, best], key=standing))
-        tried += bounded
-    return Search(tried, sorted(finalists, key=standing))
+    found = []
+    for names in product(galleries, settings.normalisations or built_in("normalisation")):
+        recipe = Recipe(gallery=names[0], normalisation=names[1])
+        gallery, normalisation = recipe.part("gallery"), recipe.part("normalisation")
+        if not has_vectors and (normalisation.needs_vectors or not gallery.keeps_templates):
+            continue
+        if gallery.needs_whitening and not normalisation.needs_vectors:
+            continue
+        # Whitened, a model does as well as templates, and costs far less to search.
+        if settings.galleries or not (normalisation.needs_vectors and gallery.keeps_templates):
+            found.append(recipe)
+    if not found:
+        raise Unsupported(
+            "None of decision.galleries goes with decision.normalisations on these views. average,"
+            " spread and whitened need vectors, and spread needs whitened."
+        )
+    return found
+
+
+def admissions(views: int, settings: Decision) -> list[str]:
+    """The one to start from comes first."""
+    offered = [
+        name
+        for name in sorted(built_in("admission"), key=lambda name: name not in ("fused", "self"))
+        if name != "static"
+        and not (part := part_class("admission", name)).is_supervised
+        and (settings.second_factor or not part.needs_second_factor)
+    ]
+    if not (found := applicable(settings.policies or offered, views)):
+        raise Unsupported("All of decision.policies need two views. Add self.")
+    return found
+
+
+@dataclass
+class Search:
+    training: Training
+    trials: dict[Option, Trial] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        context = self.training.context
+        self.data, self.settings = context.data, context.settings
+        self.templates = context.traffic.templates
+        self._last: dict[tuple, Any] = {}
+        self.ways = ways_of_scoring(self.data, self.settings)
+        self.caps = sorted(cap for cap in self.settings.caps if cap > self.templates)
+
+    def static(self) -> Trial:
+        return self._simplest([self.trial(Option(way)) for way in self.ways], Limits(1, 1))
+
+    def updating(self, limits: Limits) -> Trial:
+        """First the way of scoring, then the update threshold, then each other setting in turn."""
+        policies = admissions(len(self.data.views), self.settings)
+        starts = [self.trial(self._start(way, policies[0])) for way in self.ways]
+        best = sorted(starts, key=lambda trial: trial.frr.mean())[:FOLLOWED_UP]
+        for start in [*best, min(starts, key=lambda trial: trial.option.complexity)]:
+            self._ladder(start.option)
+        for admit in policies[1:]:
+            self._ladder(self.best(limits, simplest=False).option.having(admit=admit))
+        for vary in self._settings, self._caps, self._retention, self._guards:
+            for option in vary(self.best(limits, simplest=False).option):
+                self.trial(option)
+        self._ladder(self.best(limits).option)
+        return self._strictest(self.best(limits), limits)
+
+    def _strictest(self, chosen: Trial, limits: Limits) -> Trial:
+        """A risk that these subjects do not show may still be there, so a stricter update threshold
+        is worth a little of the gain."""
+        if min(limits) == 1:
+            return chosen
+        self._ladder(chosen.option)
+        gain = self.trial(Option(scoring_of(chosen.option.recipe))).frr.mean() - chosen.frr.mean()
+        most = chosen.frr.mean() + max(GAIN_FOR_SAFETY * gain, TOO_SMALL_TO_MATTER)
+        ladder = [
+            self.trial(replace(chosen.option, update_far=far)) for far in self.settings.update_fars
+        ]
+        return [
+            t
+            for t in ladder
+            if t.frr.mean() <= most and self._excess(t, limits) <= self._excess(chosen, limits)
+        ][-1]
+
+    def best(self, limits: Limits, simplest: bool = True) -> Trial:
+        """Of the updating options tried so far."""
+        tried = [trial for trial in self.trials.values() if trial.option.learns]
+        least = min(self._excess(trial, limits) for trial in tried)
+        within = [trial for trial in tried if self._excess(trial, limits) <= least]
+        if simplest:
+            return self._simplest(within, limits)
+        return min(within, key=lambda trial: self._cost(trial, limits))
+
+    def trial(self, option: Option) -> Trial:
+        if option not in self.trials:
+            training, count = self.training, len(self.data.names)
+            # Starting from a like option's play, one round is enough.
+            like = scoring_of(option.recipe), option.learns, option.follows_size
+            rounds = 1 if like in self._last or not option.learns else 2 + option.follows_size
+            levels, plays = self._last[like] = training.fit(
+                option, rounds, *self._last.get(like, ())
+            )
+            attacks = training.play(option, levels, look_alike=True)
+            accounts, threshold = training.accounts, accept_threshold(levels)
+            errors = sum(login_errors(*each, threshold, self.templates, count) for each in plays)
+            intrusions = sum(intruded(*each, count) for each in plays)[:, accounts]
+            shares, logins = (
+                intrusions[0] / intrusions[1],
+                self.data.counts[accounts] - self.templates,
+            )
+            self.trials[option] = Trial(
+                option,
+                levels,
+                errors[0, accounts] / errors[1, accounts],
+                max(shares.mean(), np.average(shares, weights=logins)),
+                sum(attacked(*each, threshold, count) for each in attacks)[:, :, accounts],
+            )
+        return self.trials[option]
+
+    def _start(self, way: Recipe, admit: str) -> Option:
+        option = Option(replace(way, admit=admit), self.settings.update_fars[0])
+        if not way.part("gallery").keeps_templates:
+            return option
+        cap = min(
+            self.caps, key=lambda cap: abs(cap - max(USUAL_CAP, 2 * self.templates)), default=None
+        )
+        keep = min(self.settings.keep, key=lambda name: part_class("retention", name).complexity)
+        return replace(option.having(cap=cap, keep=keep), follows_size=True)
+
+    def _ladder(self, option: Option) -> None:
+        for far in self.settings.update_fars:
+            self.trial(replace(option, update_far=far))
+
+    def _settings(self, option: Option) -> Iterator[Option]:
+        for name, values in option.recipe.choices.items():
+            yield from (option.having(**{name: value}) for value in values)
+
+    def _caps(self, option: Option) -> Iterator[Option]:
+        if option.recipe.part("gallery").keeps_templates:
+            yield from (option.having(cap=cap) for cap in self.caps)
+            yield replace(option, follows_size=False)
+
+    def _retention(self, option: Option) -> Iterator[Option]:
+        if (option.recipe.cap or np.inf) < self.data.counts[self.training.accounts].max():
+            yield from (option.having(keep=keep) for keep in self.settings.keep)
+
+    def _guards(self, option: Option) -> Iterator[Option]:
+        """A guard may make a laxer threshold safe."""
+        laxer = [far for far in self.settings.update_fars if far > option.update_far][-1:]
+        for far in [option.update_far, *laxer]:
+            yield replace(option.having(anchored=True), update_far=far)
+            if any(len(np.unique(known)) > 1 for known in self.training.qualities):
+                yield from (
+                    replace(option, update_far=far, quality_share=q) for q in QUALITY_SHARES
+                )
+
+    def _risks(self, trial: Trial) -> Limits:
+        static = self.trial(Option(scoring_of(trial.option.recipe)))
+        return Limits(
+            trial.contaminated, takeovers(trial.attacks, static.attacks).mean(axis=1).max()
+        )
+
+    def _excess(self, trial: Trial, limits: Limits) -> float:
+        """A limit is on a bound, so what is seen has to stay well within it."""
+        subjects = len(self.training.subjects)
+        return sum(
+            max(0, risk - max(limit / 5, limit - 3 * np.sqrt(limit * (1 - limit) / subjects)))
+            for risk, limit in zip(self._risks(trial), limits, strict=True)
+        )
+
+    def _cost(self, trial: Trial, limits: Limits) -> float:
+        risk = sum(
+            each for each, limit in zip(self._risks(trial), limits, strict=True) if limit < 1
+        )
+        return trial.frr.mean() + RISK_COSTS * risk
+
+    def _simplest(self, trials: Iterable[Trial], limits: Limits) -> Trial:
+        """Of those that are within a standard error of the best."""
+        costs = [(self._cost(trial, limits), trial) for trial in trials]
+        least, best = min(costs, key=lambda each: each[0])
+
+        def is_as_good(cost: float, trial: Trial) -> bool:
+            error = (trial.frr - best.frr).std() / np.sqrt(len(best.frr))
+            return cost - least <= max(error, TOO_SMALL_TO_MATTER)
+
+        equals = [
+            (trial.option.complexity, cost, trial)
+            for cost, trial in costs
+            if is_as_good(cost, trial)
+        ]
+        return min(equals, key=lambda each: each[:2])[2]

@@ -1,179 +1,172 @@
-"""Confirming the chosen settings on the other subjects, and the verdict."""
+"""The whole procedure: every subject both chooses and confirms, in folds."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+import gc
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coupdate.config.decision import Decision
-from coupdate.config.simulation import Traffic, applicable
-from coupdate.decision.assessment import Assessment, assess, timeline
-from coupdate.decision.cohort import Cohort
-from coupdate.decision.deployment import deployable
-from coupdate.decision.options import STATIC, SUPERVISED, alternatives
-from coupdate.decision.search import assess_on, search
+from coupdate.config.decision import LEAST_SUBJECTS
+from coupdate.decision.current import current_option
+from coupdate.decision.evidence import Evidence, Fold
+from coupdate.decision.options import Option
+from coupdate.decision.search import SEARCH, Limits, Search, Trial
+from coupdate.decision.space import scoring_of
+from coupdate.decision.summary import Findings, summarise
+from coupdate.decision.training import Context, Effort, Training
 from coupdate.errors import Unsupported
-from coupdate.evaluation.intervals import (
-    bound_without_errors,
-    interval,
-    mean_interval,
-    resampled_subjects,
-)
 from coupdate.files import digest
-from coupdate.scores.store import About
-from coupdate.seeds import generator
-from coupdate.update.population import Population
+from coupdate.runtime.policy import Policy
+from coupdate.update.recipe import Levels, Recipe
 
-ENABLE, DO_NOT_ENABLE, NOT_ENOUGH_DATA = "enable", "do_not_enable", "not_enough_data"
-LEAST_SUBJECTS = 16
-
-
-class Answer(NamedTuple):
-    entry: dict[str, Any]
-    """For decision.json."""
-    tables: dict[str, pd.DataFrame]
-
-
-def cohorts(
-    population: Population, traffic: Traffic, settings: Decision, seed: int
-) -> tuple[Cohort, Cohort]:
-    """The subjects to search on, and those to confirm on."""
-    is_dated = any(table[["session", "date"]].any(axis=None) for table in population.samples)
-    order = settings.order or ("time" if is_dated else traffic.order)
-    traffic = traffic.model_copy(update={"order": order, "runs": settings.runs})
-    draws = [digest(seed, "cohort", member.name) for member in population.members]
-    searched = np.argsort(np.argsort(draws)) < len(draws) // 2
-    first = Cohort(population, searched, traffic, settings, seed)
-    return first, Cohort(population, ~searched, traffic, settings, seed, sets_global=first)
+LEAST_FALSE_ACCEPTS = 10
+CALIBRATION = Effort(
+    captures=20_000, attempts=12_000, false_accepts=400, probes=(40_000, 1_200_000)
+)
+SHIPPING = Effort(
+    captures=60_000, attempts=12_000, false_accepts=1000, probes=(100_000, 12_000_000)
+)
+"""The folds' errors in their thresholds average out. The shipped policy's does not."""
+MANY_CAPTURES = 20_000
+LOOSER_LIMITS = (0.2, 1.0)
 
 
-def decide(
-    population: Population, units: Sequence[About], traffic: Traffic, settings: Decision, seed: int
-) -> Answer:
-    _check_enough(population, settings)
-    searching, confirming = cohorts(population, traffic, settings, seed)
-    found = search(searching)
-    others = [STATIC, SUPERVISED, *alternatives(len(population.views), traffic.templates)]
-    chosen = [*found.finalists, *(assess_on(searching, option) for option in others)]
+@dataclass(frozen=True)
+class Decision:
+    """What `coupdate.decide` returns."""
 
-    confirmed, periods = {}, {}
-    for each in chosen:
-        records = list(confirming.play(each.option))
-        confirmed[each.option.name] = assess(each.option, records, settings.far)
-        periods[each.option.name] = pd.DataFrame(timeline(records, each.thresholds))
-    options = _compare(confirmed, periods, seed)
-    best, static = chosen[0], chosen[len(found.finalists)]
-    figures = options.iloc[0]
-    verdict, reason = _judge(figures, settings)
+    summary: dict[str, Any]
+    """The system's entry of decision.json."""
+    policy: Policy | None = None
+    """What to run: `candidate` if the verdict is `enable`, and else the best policy that learns
+    nothing. None if the data are too few even to set a threshold."""
+    candidate: Policy | None = None
+    """The best updating policy, whatever the verdict."""
+    updating_off: Policy | None = None
+    """The candidate's way of scoring with no updating, at a threshold of its own."""
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
 
-    def deployed(each: Assessment) -> dict[str, Any]:
-        return deployable(each, [searching, confirming], units)
-
-    entry = {
-        "verdict": verdict,
-        "reason": reason,
-        **deployed(best if verdict == ENABLE else static),
-        "frr_change": figures["change"],
-        "frr_change_interval": [figures["change_low"], figures["change_high"]],
-        "far": settings.far,
-        "static_frr": confirmed["static"].mean_frr,
-        **figures[["frr", "highest_far", "contaminated", "contaminated_high"]],
-        "candidate": deployed(best) | {"settings": best.option.describe()},
-        "order": searching.traffic.order,
-        "search_subjects": len(searching.subjects),
-        "confirming_subjects": len(confirming.subjects),
-    }
-    tried = [
-        {
-            "option": e.option.name,
-            "settings": e.option.describe(),
-            "change": e.mean_frr - static.mean_frr,
-            "contaminated": e.contaminated.mean(),
-        }
-        for e in found.tried
-    ]
-    recommended = confirmed[best.option.name]
-    subjects = {
-        "subject": [population.members[subject].name for subject in confirming.subjects],
-        "static_frr": confirmed["static"].subject_frr,
-        "frr": recommended.subject_frr,
-        "change": recommended.subject_frr - confirmed["static"].subject_frr,
-        "contaminated": recommended.contaminated,
-    }
-    tables = {
-        "decision_options": options,
-        "decision_search": pd.DataFrame(tried),
-        "decision_timeline": pd.concat(
-            table.assign(option=name) for name, table in periods.items()
-        ),
-        "decision_subjects": (
-            pd.DataFrame(subjects).sort_values("change", ascending=False, kind="stable")
-        ),
-    }
-    return Answer(entry, tables)
+    @property
+    def verdict(self) -> str:
+        return self.summary["verdict"]
 
 
-def _check_enough(population: Population, settings: Decision) -> None:
-    if (subjects := len(population.members)) < LEAST_SUBJECTS:
+def decide(context: Context) -> Decision:
+    """Raises Unsupported if the data cannot even give thresholds."""
+    _check_enough(context)
+    evidence: dict[str, Evidence] = defaultdict(lambda: Evidence(context))
+    for number, (subjects, accounts) in enumerate(folds(context)):
+        _test_fold(Choice(context, subjects), accounts, number, evidence)
+        gc.collect(1 if len(context.data.subject_of) < MANY_CAPTURES else 2)  # caches hold cycles
+
+    final = Choice(context, shuffled(context))
+    options = {name: trial.option for name, trial in final.chosen.items()}
+    policies = {name: final.policy(trial) for name, trial in final.chosen.items()}
+    summary, tables = summarise(Findings(context, dict(evidence), options, policies, final.search))
+    shipped = policies["candidate" if summary["verdict"] == "enable" else "static"]
+    return Decision(summary, shipped, policies["candidate"], policies["alone"], tables)
+
+
+def _test_fold(
+    choice: "Choice", accounts: np.ndarray, number: int, evidence: dict[str, Evidence]
+) -> None:
+    fold, played = Fold(choice.calibration, accounts, number), {}
+    for name, option, levels in choice.courses():
+        is_own = name.startswith("current")
+        key = option, is_own, name in choice.chosen
+        if key not in played:  # the best static policy is often the candidate's scoring alone
+            played[key] = fold.play(option, levels, is_own, briefly=not any(key[1:]))
+        evidence[name].add(option, *played[key])
+
+
+def shuffled(context: Context) -> np.ndarray:
+    return np.argsort([digest(context.seed, "subjects", name) for name in context.data.names])
+
+
+def folds(context: Context) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The subjects to choose on, and those to test. Long histories are spread over the folds."""
+    everyone, count = shuffled(context), context.settings.folds
+    by_length = everyone[np.argsort(np.log2(context.data.counts[everyone]).round(), kind="stable")]
+    for fold in range(count):
+        tested = by_length[fold::count]
+        yield everyone[~np.isin(everyone, tested)], np.sort(tested)
+
+
+class Choice:
+    """All that is chosen and fitted on one set of subjects."""
+
+    def __init__(self, context: Context, subjects: np.ndarray) -> None:
+        self.context, settings = context, context.settings
+        self.search = Search(Training(context, subjects, SEARCH))
+        self.calibration = Training(context, subjects, CALIBRATION)
+        self._shipping = cache(lambda: Training(context, subjects, SHIPPING))
+        self.limits = Limits(settings.max_contamination, settings.max_takeover)
+        static, candidate = self.search.static(), self.search.updating(self.limits)
+        alone = self.search.trial(Option(scoring_of(candidate.option.recipe)))
+        self.chosen = {"candidate": candidate, "static": static, "alone": alone}
+        self._levels: dict[Option, Levels] = {}
+        self._policies: dict[Option, Policy] = {}
+
+    def levels(self, trial: Trial) -> Levels:
+        """The search's thresholds are rough. These are set on many more impostor attempts."""
+        if trial.option not in self._levels:
+            rounds = 2 if trial.option.learns else 1
+            self._levels[trial.option] = self.calibration.fit(trial.option, rounds, trial.levels)[0]
+        return self._levels[trial.option]
+
+    def policy(self, trial: Trial) -> Policy:
+        if trial.option not in self._policies:
+            recipe, training = trial.option.recipe, self._shipping()
+            rough = self.levels(trial) if trial.option.learns else trial.levels
+            levels = training.fit(trial.option, 1, rough)[0]
+            scoring = training.space(recipe.normalisation).for_policy()
+            self._policies[trial.option] = Policy(
+                recipe, levels, self.context.traffic.templates, *scoring
+            )
+        return self._policies[trial.option]
+
+    def courses(self) -> Iterator[tuple[str, Option, Levels]]:
+        """All that is tested. The yardsticks are compared at equal FAR, so rough levels do."""
+        search, templates = self.search, self.context.traffic.templates
+        alone = self.chosen["alone"]
+        for name, trial in self.chosen.items():
+            yield name, trial.option, self.levels(trial)
+        plain = search.trial(Option(Recipe()))
+        yield "plain", plain.option, plain.levels
+        for limit in LOOSER_LIMITS:
+            if limit > min(self.limits):
+                trial = search.best(Limits(*(max(limit, each) for each in self.limits)))
+                yield f"limits {limit}", trial.option, trial.levels
+
+        levels, supervised = self.levels(alone), alone.option.having(admit="supervised")
+        if supervised.recipe.part("gallery").keeps_templates:
+            most = max(self.context.settings.caps, default=None)
+            supervised = supervised.having(cap=most and max(most, 3 * templates))
+            renewed = supervised.having(cap=templates)
+        else:
+            renewed = supervised.having(rate=2 / (1 + templates))
+        yield "supervised", supervised, levels
+        yield "more_enrolment", replace(supervised, supervision="more_enrolment"), levels
+        yield "re_enrolment", replace(renewed, supervision="re_enrolment"), levels
+        if current := self.context.settings.current:
+            option, levels = current_option(current, self.context, plain.levels.scale)
+            yield "current", option, levels
+            yield "current_static", option.having(admit="static"), levels
+
+
+def _check_enough(context: Context) -> None:
+    data, far = context.data, context.settings.far
+    if (subjects := len(data.names)) < LEAST_SUBJECTS or len(data.impostors) < LEAST_SUBJECTS:
         raise Unsupported(
-            f"A verdict needs {LEAST_SUBJECTS} subjects, half to choose settings on and half to "
-            f"confirm them; {subjects} could be used."
+            f"A verdict needs {LEAST_SUBJECTS} subjects with samples enough to enrol"
+            f" {context.traffic.templates} and test one; {min(subjects, len(data.impostors))} could be used."
         )
-    if (comparisons := subjects * len(population.panel) // 4) * settings.far < 3:
+    if (comparisons := (subjects - 1) * len(data.panel)) * far < LEAST_FALSE_ACCEPTS:
         raise Unsupported(
-            f"About {comparisons:,} impostor attempts are too few for a FAR of {settings.far:g}."
-            " Raise decision.far."
+            f"About {comparisons:,} impostor attempts are too few for a FAR of {far:g}."
+            " Raise decision.far, or bring more subjects."
         )
-    if not applicable(settings.policies, len(population.views)):
-        raise Unsupported("All of decision.policies need two views. Add self.")
-
-
-def _compare(
-    confirmed: dict[str, Assessment], periods: dict[str, pd.DataFrame], seed: int
-) -> pd.DataFrame:
-    static = confirmed["static"]
-    subjects = len(static.contaminated)
-    drawn = resampled_subjects(subjects, generator(seed, "decision"))
-    baseline, gap = static.frr(drawn), confirmed["supervised"].mean_frr - static.mean_frr
-    rows = []
-    for name, each in confirmed.items():
-        change, (low, high) = (
-            each.mean_frr - static.mean_frr,
-            interval(each.frr(drawn) - baseline, subjects),
-        )
-        fewest, most = mean_interval(each.contaminated, generator(seed, "decision"))
-        unsupervised = bool(each.option.describe())
-        rows.append(
-            {
-                "option": name,
-                "settings": each.option.describe(),
-                "frr": each.mean_frr,
-                "change": change,
-                "change_low": low,
-                "change_high": high,
-                "recovered": change / gap + 0.0 if gap < 0 else np.nan,
-                "highest_far": periods[name]["far"].max(),
-                "contaminated": each.contaminated.mean(),
-                "contaminated_low": fewest if unsupervised else np.nan,
-                "contaminated_high": most or bound_without_errors(subjects)
-                if unsupervised
-                else np.nan,
-                "first_intrusion": pd.Series(each.first_intrusion.ravel()).dropna().median(),
-                "subjects_worse": (each.subject_frr > static.subject_frr + 1e-9).mean(),
-                "gallery_size": each.gallery_size,
-            }
-        )
-    return pd.DataFrame(rows)
-
-
-def _judge(figures: pd.Series, settings: Decision) -> tuple[str, str]:
-    if figures["change_low"] > -settings.least_gain or figures["change_low"] == 0:
-        return DO_NOT_ENABLE, "No setting within the limits lowers FRR by enough to matter."
-    if figures["contaminated"] > settings.max_contamination:
-        return DO_NOT_ENABLE, "Too many accounts admit an impostor."
-    if figures["change_high"] >= 0 or figures["change"] > -settings.least_gain:
-        return NOT_ENOUGH_DATA, "These subjects cannot tell a useful gain from none."
-    if figures["highest_far"] > settings.far_limit:
-        return DO_NOT_ENABLE, "FAR rises past its limit at the frozen threshold."
-    return ENABLE, "It lowers FRR at equal FAR, within the limits."

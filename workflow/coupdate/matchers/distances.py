@@ -6,15 +6,21 @@ bit in whichever tile it falls.
 
 import numpy as np
 
-from coupdate.compiled import fast_kernel
+from coupdate.compiled import fast_kernel, inner_kernel
 
 COSINE, EUCLIDEAN, MANHATTAN, CHI_SQUARE = range(4)
+METRICS = {
+    "cosine": COSINE,
+    "euclidean": EUCLIDEAN,
+    "manhattan": MANHATTAN,
+    "chi_square": CHI_SQUARE,
+}
 CACHE_BYTES = 200_000
 TINY = np.float32(1e-12)
 
 
-@fast_kernel
-def _score(a: np.ndarray, b: np.ndarray, metric: int) -> np.float32:
+@inner_kernel
+def score_pair(a: np.ndarray, b: np.ndarray, metric: int) -> np.float32:
     total = np.float32(0)
     if metric == COSINE:
         for k in range(len(a)):
@@ -41,5 +47,10 @@ def score_rows(probes: np.ndarray, references: np.ndarray, metric: int) -> np.nd
     for start in range(0, len(references), step):
         for i in range(len(probes)):
             for j in range(start, min(start + step, len(references))):
-                scores[i, j] = _score(probes[i], references[j], metric)
+                scores[i, j] = score_pair(probes[i], references[j], metric)
     return scores
+
+
+def score_many(probes: np.ndarray, references: np.ndarray, metric: int) -> np.ndarray:
+    """As `score_rows`, but faster where that costs no more than the last bit of a score."""
+    return probes @ references.T if metric == COSINE else score_rows(probes, references, metric)

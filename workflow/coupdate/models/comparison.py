@@ -10,10 +10,10 @@ from coupdate.models import paper, refined
 from coupdate.models.coverage import WORK
 from coupdate.models.intrusion import exposure, intrusion
 from coupdate.seeds import generator
-from coupdate.update.engine import UPDATE
 from coupdate.update.experiment import Curves, curves_table
 from coupdate.update.operating import for_runs
 from coupdate.update.population import Population
+from coupdate.update.records import UPDATE
 
 MODELS = [("co", "paper"), ("co", "refined"), ("self", "refined")]
 SPLITS = 50

@@ -5,7 +5,7 @@ import pandas as pd
 
 from coupdate.config.simulation import Simulation, Traffic
 from coupdate.models.refined import enrolments, forecast_views
-from coupdate.update.experiment import applicable
+from coupdate.parts import applicable
 from coupdate.update.graphs import graphs_of, reachable
 from coupdate.update.population import Population
 

@@ -18,6 +18,8 @@ def answer(run: Run, is_current: Callable[[str], bool]) -> Iterator[str]:
     """The verdicts, what needs attention, and the paths. Nothing out of date is quoted."""
     folder = run.layout.folder
     present = [name for name in run.results if (folder / name).exists()]
+    policies = [f"policies/{system}.policy" for system in run.study.systems]
+    present += [name for name in policies if (folder / name).exists()]
     current = set(filter(is_current, present))
     verdicts = read_json(folder / "decision.json") if "decision.json" in current else []
     yield from map(sentence, verdicts)
@@ -35,6 +37,7 @@ def answer(run: Run, is_current: Callable[[str], bool]) -> Iterator[str]:
         yield f"Out of date, since this run did not build them: {some(outdated, FILES_NAMED)}"
 
     places = {"report.html": "Report", "decision.json": "Verdicts"}
+    places |= {name: "Policies" for name in policies if name in current}
     places |= {name: "Tables" for name in current if name.startswith("tables/")}
     places |= {name: "Scores" for name in current if name.startswith("scores/")}
     shown = {title: Path(name).parts[0] for name, title in places.items() if name in current}

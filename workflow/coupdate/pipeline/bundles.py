@@ -29,11 +29,15 @@ def analysis(snakemake: Any) -> Iterator[dict[str, pd.DataFrame]]:
             name: float(value) if name == "fraction" else value
             for name, value in snakemake.wildcards.items()
         }
-        with ZipFile(job.draft(snakemake.output.tables), "w") as bundle:
-            for name, table in tables.items():
-                if len(table):
-                    labelled = table.assign(**labels)[[*labels, *table]]
-                    bundle.writestr(ZipInfo(name), labelled.to_parquet(index=False))
+        save_bundle(job.draft(snakemake.output.tables), tables, labels)
+
+
+def save_bundle(path: Path, tables: dict[str, pd.DataFrame], labels: dict[str, Any]) -> None:
+    with ZipFile(path, "w") as bundle:
+        for name, table in tables.items():
+            if len(table):
+                labelled = table.assign(**labels)[[*labels, *table]]
+                bundle.writestr(ZipInfo(name), labelled.to_parquet(index=False))
 
 
 def read_bundles(

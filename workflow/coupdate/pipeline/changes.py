@@ -20,6 +20,8 @@ def changes(
         if then != now:
             param, dot, rest = key.partition(".")
             label = (labels.get(param, param) + dot + rest).removeprefix("config.")
+            if param in ("data", "matching"):
+                label = labels.get(param, param).replace("{view}", rest)
             if param == "data":
                 yield f"{label} changed{_which_samples(run, then, now)}"
             elif param == "matching" or max(len(then), len(now)) > LONGEST_VALUE:

@@ -86,6 +86,9 @@ class Code:
             if path := _source(name, top in own):
                 package = name if path.name == "__init__.py" else name.rpartition(".")[0]
                 found.modules[name] = self._module(path, package)
+                if name == "coupdate.update.dispatch":  # it loads every built-in part by name
+                    files = path.parents[1].glob("parts/*/[!_]*.py")
+                    waiting += [f"coupdate.parts.{file.parent.name}.{file.stem}" for file in files]
                 if top != "coupdate" and not str(path).startswith(INSTALLED):
                     # Python would miss an edit that keeps the size, made within the second.
                     with suppress(OSError):

@@ -66,7 +66,9 @@ def matching_keys(matching: Matching, code: Code, scripts: Path) -> MatchingPlan
     )
 
 
-def plan_cache(plan: MatchingPlan, matching: Matching, cache: Cache, whole_only: bool) -> None:
+def plan_cache(
+    plan: MatchingPlan, matching: Matching, cache: Cache, whole_only: bool, with_tiles: bool
+) -> None:
     """Fill in the shards and the jobs. With `whole_only`, every shard can be made again."""
     pace, memory = matching.traits["samples_per_second"], 1e6 * matching.traits["extraction_mb"]
     if matching.traits["learns"]:
@@ -87,7 +89,7 @@ def plan_cache(plan: MatchingPlan, matching: Matching, cache: Cache, whole_only:
             "partly": not whole,
         }
 
-    sizes = {name: len(members[name]) for name in plan.shards}
+    sizes = {name: len(members[name]) for name in plan.shards if with_tiles}
     home = f"score_tile/{plan.features}/{plan.scoring}"
     cached = [path.stem.split("-") for path in cache.files(home)]
     for row, *columns in _tiles(sizes, cached, _tile_pairs(matching)):

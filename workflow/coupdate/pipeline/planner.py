@@ -27,10 +27,11 @@ class Planner:
     def add_code(self) -> None:
         plan, study = self.plan, self.run.study
         plan.states = {str(path): state_of(path) for path in PACKAGE.glob("**/*.py")}
+        plan.states |= {str(path): state_of(path) for path in PACKAGE.glob("parts/[!_]*/")}
         check_settings(study)
         closures = {path.stem: self.code.closure([path]) for path in self.run.scripts.glob("*.py")}
         named = [function for stage in STAGES.values() for function in stage.sections.values()]
-        for name in named + [plugin for _, plugin, _ in study.plugins]:
+        for name in named + [plugin for _, _, plugin in study.plugins]:
             closures[name] = self.code.closure(classes=[name])
         for name, closure in closures.items():
             plan.code[name] = {"digests": closure.digests, "states": closure.states}
@@ -60,9 +61,14 @@ class Planner:
     def _view(self, name: str, survey: Survey) -> dict[str, Any]:
         run, listing = self.run, dict[str, Any](data=survey.data, skipped=survey.skipped)
         view = {"extent": survey.extent, "data": survey.data, "states": survey.states, "uses": []}
+        view |= {"matching": "", "verdict_reads": ["scores"]}
         if matching := survey.matching:
             planned = matching_keys(matching, self.code, run.scripts)
-            plan_cache(planned, matching, run.cache, run.whole_only)
+            is_stored = survey.pairs <= run.study.limits.pairs
+            plan_cache(planned, matching, run.cache, run.whole_only, with_tiles=is_stored)
+            # Vectors are scored faster than their scores are read, and a table is read as it is.
+            view["verdict_reads"] = ["scores"] * (is_stored and not matching.traits["metric"])
+            view["verdict_reads"] += ["features"] * (matching.matcher["name"] != "vectors")
             for path, job in planned.jobs.items():
                 if path not in self.plan.cache_jobs or not job.get("partly"):
                     self.plan.cache_jobs[path] = job | {"view": name}

@@ -29,6 +29,7 @@ from coupdate.pipeline.run import Run, parts, published
 from coupdate.scores.extent import Extent
 from coupdate.stages import STAGES
 from coupdate.stages.costs import Cost
+from coupdate.stages.limits import too_many_pairs
 
 THREAD_LIMITS = (
     "NUMBA_NUM_THREADS",
@@ -142,6 +143,13 @@ class Rules:
     def of_view(self, field: str, label: str) -> Param:
         return Param(label, lambda wildcards: self.plan.views[wildcards.view][field])
 
+    def of_views(self, field: str, label: str) -> Param:
+        """As `of_view`, for each view of the job's system."""
+        systems = self.study.systems
+        return Param(
+            label, lambda w: {v: self.plan.views[v][field] for v in systems[w.system].views}
+        )
+
     def each_view(self, *patterns: str) -> Callable[[Any], list[str]]:
         """An input: these files for each view of the job's system."""
         return lambda wildcards: [
@@ -167,12 +175,37 @@ class Rules:
 
         def files(wildcards: Any) -> list[str]:
             plan, features = self.plan, wildcards.get("features", "")
-            paths = plan.views[wildcards.view]["uses"] if wildcards.get("view") else plan.cache_jobs
+            paths: Iterable[str] = plan.cache_jobs
+            if views := self._views(wildcards, "features"):
+                paths = dict.fromkeys(path for view in views for path in plan.views[view]["uses"])
+            elif views is not None:
+                return []
+            if rule == "score_tile" and (
+                excess := too_many_pairs(self.study, wildcards.view, plan.extents[wildcards.view])
+            ):
+                sys.exit(f"Error: {excess}")
             found = [f"{self.cache}/{p}" for p in paths if p.startswith(f"{rule}/{features}")]
             shard = plan.cache_jobs.get(f"extract_features/{features}/{wildcards.get('shard')}.npz")
             return ancient(found) if shard and shard["partly"] else found  # it cannot be remade
 
         return files
+
+    def _views(self, wildcards: Any, verdict_reads: str) -> list[str] | None:
+        """A job's view; or those of its system, of which the verdict reads this."""
+        if system := wildcards.get("system"):
+            views = self.study.systems[system].views
+            return [
+                view for view in views if verdict_reads in self.plan.views[view]["verdict_reads"]
+            ]
+        return [wildcards.view] if wildcards.get("view") else None
+
+    def stores_for_verdict(self, *patterns: str) -> Callable[[Any], list[str]]:
+        """An input: these files for each view of the job's system that is not of vectors."""
+        return lambda wildcards: [
+            pattern.format(view=view)
+            for view in self._views(wildcards, "scores") or []
+            for pattern in patterns
+        ]
 
     def lacking(self, *stages: str) -> Param:
         """A param: for each of these stages, the systems that cannot have it, and why."""
@@ -248,9 +281,8 @@ class Rules:
         if not (receipt := run.receipts.read(run.receipts.name(output))).outputs:
             return [f"nothing records how {output} was made"]
         params = dict(declared.params.items())
-        labels = {
-            k: p.label.format_map(dict(values)) for k, p in params.items() if type(p) is Param
-        }
+        known = {"view": "{view}", **dict(values)}
+        labels = {k: p.label.format_map(known) for k, p in params.items() if type(p) is Param}
         params = {
             key: value(wildcards) if callable(value) else value for key, value in params.items()
         }

@@ -20,10 +20,10 @@ from coupdate.config.views import (
 from coupdate.errors import InputError, changed_meanwhile, suggest
 from coupdate.files import digest, digest_file
 from coupdate.matchers.registry import BUILT_IN, checked_options, matcher_class
+from coupdate.parts import part_class
 from coupdate.pipeline.code import Code
 from coupdate.pipeline.layout import Layout
 from coupdate.pipeline.watching import Memory, state_of
-from coupdate.plugins import load_class
 from coupdate.samples.contents import sample_digest
 from coupdate.samples.duplicates import find_duplicates
 from coupdate.samples.listing import STRAY, Listing, files_under, list_files
@@ -44,6 +44,7 @@ TRAITS = {
     "learns": False,
     "min_max": False,
     "negated_distance": False,
+    "metric": None,
 }
 """What a matcher may say of itself, and what is assumed when it does not."""
 
@@ -84,21 +85,22 @@ class Survey:
     duplicates: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     missing_pairs: int = 0
+    missing_for_verdict: int = 0
     matching: Matching | None = None
 
     @property
     def extent(self) -> Extent:
         counts = self.counts.values()
         genuine = min(self.pairs, sum(count**2 for count in counts))
-        return Extent(len(counts), sum(counts), genuine, self.pairs, self.missing_pairs)
+        missing = self.missing_pairs, self.missing_for_verdict
+        return Extent(len(counts), sum(counts), genuine, self.pairs, *missing, bool(self.matching))
 
 
 def check_settings(study: Study) -> None:
     """As much as can be checked without the data."""
-    for key, rule, method in study.plugins:
+    for key, kind, plugin in study.plugins:
         with _blaming(key):
-            if not hasattr(load_class(rule), method):
-                raise InputError(f"'{rule}' needs a method {method}().")
+            part_class(kind, plugin)
     for name, view in study.views.items():
         with _blaming(f"views.{name}"):
             if isinstance(view, FileView):
@@ -202,6 +204,7 @@ def _survey_scores(view: ScoreView, memory: Memory) -> Survey:
             "pairs": len(imported.pairs.score),
             "remarks": imported.about.remarks,
             "missing_pairs": imported.missing_pairs,
+            "missing_for_verdict": imported.missing_for_verdict,
         }
 
     reader = Code().closure(classes=[importing.__name__]).digests

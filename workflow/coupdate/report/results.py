@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from coupdate.decision.wording import without_verdict
 from coupdate.stages import STAGES
 
 
@@ -43,13 +44,7 @@ class Results:
         """An entry for each system, also for one whose data cannot give a verdict."""
         entries = {row.system: json.loads(row.entry) for row in self.rows("verdicts").itertuples()}
         for system, reason in self.lacking("decision").items():
-            entries[system] = {
-                "verdict": "not_enough_data",
-                "reason": reason,
-                "policy": "static",
-                "thresholds": {},
-            }
-            entries[system] |= dict.fromkeys(["gallery_cap", "frr_change", "frr_change_interval"])
+            entries[system] = without_verdict(reason)
         return [{"system": system, **entries[system]} for system in self.about["systems"]]
 
 

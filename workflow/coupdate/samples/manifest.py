@@ -26,10 +26,12 @@ class Identity:
     date: int | None
     file: int | None
     eyes: list[int]
+    quality: int | None
+    group: int | None
 
     @classmethod
     def of(cls, table: Table, subject: str = "subject", **named: str | None) -> Self:
-        """`named` gives the user's own names for the columns session, sample and date."""
+        """`named` gives the user's own names for the columns that have a role."""
 
         def column(role: str) -> int | None:
             return table.require(name) if (name := named.get(role)) else table.find(role)
@@ -42,19 +44,32 @@ class Identity:
             column("date"),
             table.find(*ID_COLUMNS),
             [table.require(name) for name in EYE_COLUMNS if has_eyes],
+            column("quality"),
+            column("group"),
         )
 
     @property
     def positions(self) -> set[int | None]:
-        return {self.subject, self.session, self.capture, self.date, self.file, *self.eyes}
+        single = self.subject, self.session, self.capture, self.date, self.file
+        return {*single, *self.eyes, self.quality, self.group}
 
     def samples(self, block: Block, seen: dict[str, int]) -> Iterator[Sample]:
         """`seen` carries ids and their lines from block to block, to catch one given twice."""
-        subject, session, capture, date, file = (
+        subject, session, capture, date, file, group = (
             [""] * len(block) if position is None else block.ids(position)
-            for position in (self.subject, self.session, self.capture, self.date, self.file)
+            for position in (
+                self.subject,
+                self.session,
+                self.capture,
+                self.date,
+                self.file,
+                self.group,
+            )
         )
         eyes = np.array([block.numbers(position) for position in self.eyes]).T
+        quality = (
+            np.full(len(block), np.nan) if self.quality is None else block.numbers(self.quality)
+        )
         for row in range(len(block)):
             parts = subject[row], session[row], capture[row] or str(len(seen) + 1)
             name = file[row] or "/".join(filter(None, parts))
@@ -72,6 +87,8 @@ class Identity:
                 capture[row],
                 date[row] and _instant(date[row], block, row),
                 tuple(eyes[row].tolist()) if self.eyes and np.isfinite(eyes[row]).all() else None,
+                None if np.isnan(quality[row]) else float(quality[row]),
+                group[row],
             )
 
 

@@ -51,7 +51,11 @@ class Pattern:
             return None
         fields = found.groupdict()
         return Sample(
-            sample or name, fields["subject"], fields.get("session", ""), fields.get("sample", "")
+            sample or name,
+            fields["subject"],
+            fields.get("session", ""),
+            fields.get("sample", ""),
+            group=fields.get("group", ""),
         )
 
     def match_id(self, sample: str) -> Sample | None:

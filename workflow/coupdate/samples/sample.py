@@ -16,6 +16,9 @@ class Sample(NamedTuple):
     """Tells apart a session's samples; equal in two views for samples captured together."""
     date: str = ""
     eyes: tuple[float, ...] | None = None
+    quality: float | None = None
+    group: str = ""
+    """Such as a device or a site, for which the verdict is broken down."""
 
 
 def clean_id(text: str) -> str:

@@ -47,7 +47,7 @@ class VectorRows:
 
 def read_vectors(view: FeatureView) -> Vectors:
     """In the order of the file's rows."""
-    named = {"session": view.session, "sample": view.sample, "date": view.date}
+    named = view.model_dump(include={"session", "sample", "date", "quality", "group"})
     is_array = Path(view.features).suffix.lower() in (".npy", ".npz")
     if is_array and not view.manifest:
         raise InputError(

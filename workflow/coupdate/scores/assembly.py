@@ -33,7 +33,7 @@ def assemble(
     by_key = {entry.key: entry for entries in stored.values() for entry in entries}
     entries = [by_key[key] for key in keys]
     failed = {index: entry.failure for index, entry in enumerate(entries) if entry.failure}
-    _check_most_succeeded(view, samples, failed)
+    check_most_succeeded(view, samples, failed)
     duplicates = find_duplicates(samples, [entry.content for entry in entries])
     for index, reason in sorted((failed | duplicates).items()):
         logging.warning("Left out %s: %s", samples[index].sample, reason)
@@ -69,7 +69,7 @@ def _parts(tiles: Sequence[str]) -> list[Part]:
     return sorted({frozenset(part[1:]): part for part in parts}.values())
 
 
-def _check_most_succeeded(view: str, samples: Sequence[Sample], failed: dict[int, str]) -> None:
+def check_most_succeeded(view: str, samples: Sequence[Sample], failed: dict[int, str]) -> None:
     if 2 * len(failed) > len(samples):
         cause, count = Counter(failed.values()).most_common(1)[0]
         example = next(samples[index].sample for index in failed if failed[index] == cause)

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from coupdate.files import atomic
+from coupdate.scores.panel import choose_panel, count_lacking, is_needed
 from coupdate.scores.store import BLOCK_ROWS, Pairs, Store
 from coupdate.spreadsheets import as_text
 
@@ -35,17 +36,25 @@ def export_bob(store: Store, path: str | Path) -> None:
 
 
 def export_missing_pairs(store: Store, path: str | Path) -> None:
-    """The roles tell apart a probe and a reference that have the same label."""
+    """Those that a verdict needs or, once it has them, the rest.
+
+    The roles tell apart a probe and a reference that have the same label.
+    """
     columns = ["probe", "reference", "probe_role", "reference_role"]
     _write(path, _tables(store, _missing(store), columns, as_text), pyarrow.csv.WriteOptions())
 
 
 def _missing(store: Store) -> Iterator[Pairs]:
     count, listed = len(store.samples), 0
+    subjects = store.samples["subject"]
+    panel = choose_panel(subjects)
+    for_verdict = count_lacking(subjects, store.blocks(), store.about.symmetric) > 0
     step = max(1, 8 * BLOCK_ROWS // count)
     for start in range(0, count, step):
         probes = np.arange(start, min(start + step, count))[:, None]
         wanted = probes < np.arange(count) if store.about.symmetric else probes != np.arange(count)
+        if for_verdict:
+            wanted &= is_needed(store.subject_of, panel, probes, np.arange(count))
         for block in store.blocks():
             for one, other in [block[:2], block[1::-1]][: 1 + store.about.symmetric]:
                 here = (one >= start) & (one < start + step)

@@ -10,7 +10,9 @@ class Extent(NamedTuple):
     samples: int
     genuine_pairs: int
     pairs: int
-    missing_pairs: int
+    missing_pairs: int = 0
+    missing_for_verdict: int = 0
+    has_features: bool = True
 
 
 Extents = Mapping[str, Extent]

@@ -11,6 +11,7 @@ from coupdate.errors import InputError
 from coupdate.samples.sample import Sample, time_order
 from coupdate.scores.direction import check_direction
 from coupdate.scores.formats import BOZORTH3_OVERFLOW, read_rows
+from coupdate.scores.panel import count_lacking
 from coupdate.scores.roster import Roster
 from coupdate.scores.store import About, Pairs, samples_table
 
@@ -29,6 +30,7 @@ class Imported:
     about: About
     pairs: Pairs
     missing_pairs: int
+    missing_for_verdict: int
 
 
 def import_scores(view: ScoreView) -> Imported:
@@ -59,7 +61,9 @@ def import_scores(view: ScoreView) -> Imported:
     failed = dict.fromkeys(np.flatnonzero(~scored.any(axis=0)).tolist(), "every comparison failed")
     slope = 1 if view.higher_is == "similar" else -1
     about = About(view.symmetric, named and not missing, named, slope, remarks=remarks)
-    return Imported(samples_table(samples, failed, {}, roles.tolist()), about, pairs, missing)
+    table = samples_table(samples, failed, {}, roles.tolist())
+    for_verdict = missing and count_lacking(table["subject"], pairs.in_blocks(), view.symmetric)
+    return Imported(table, about, pairs, missing, for_verdict)
 
 
 def _read(view: ScoreView, roster: Roster) -> tuple[Pairs, np.ndarray]:

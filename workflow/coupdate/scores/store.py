@@ -65,11 +65,20 @@ def samples_table(
 ) -> pd.DataFrame:
     """`roles` says whether an id names a probe, a reference, or both."""
     table = pd.DataFrame(samples, columns=list(Sample._fields)).drop(columns="eyes")
+    table = table.astype({"quality": float})
     table = table.assign(role=roles, status="ok", reason="")
     for status, reasons in (("failed", failed), ("duplicate", duplicates)):
         table.loc[list(reasons), "status"] = status
         table.loc[list(reasons), "reason"] = list(reasons.values())
     return table
+
+
+def quality_and_time(samples: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Of each row of a samples table; times in seconds since 1970. NaN where unknown."""
+    known = samples.reindex(columns=["quality", "date"])
+    dates = pd.to_datetime(known["date"].replace("", None), utc=True, format="ISO8601")
+    seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    return known["quality"].to_numpy(float), seconds.to_numpy(float)
 
 
 def _side(samples: pd.DataFrame, side: str) -> tuple[np.ndarray, pa.Array]:

@@ -1,14 +1,20 @@
 """Which subjects and samples of a system's views go together."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from coupdate.files import digest
 
-if TYPE_CHECKING:
-    from coupdate.scores.store import Store
+
+class Sampled(Protocol):
+    """A store, or anything else with a table of samples."""
+
+    samples: Any
+
+    @property
+    def subjects(self) -> list[str]: ...
 
 
 class Member(NamedTuple):
@@ -40,7 +46,7 @@ def pair_subjects(
 
 
 def members(
-    stores: Sequence["Store"], chimeric: bool, seed: int, roles: Sequence[str] = ("both",)
+    stores: Sequence[Sampled], chimeric: bool, seed: int, roles: Sequence[str] = ("both",)
 ) -> list[Member]:
     """The system's subjects, each with the captures of these roles that every view has."""
     views = [_captures(store, roles) for store in stores]
@@ -55,7 +61,7 @@ def members(
 Capture = tuple[tuple[str, str], int]
 
 
-def _captures(store: "Store", roles: Sequence[str]) -> dict[str, list[Capture]]:
+def _captures(store: Sampled, roles: Sequence[str]) -> dict[str, list[Capture]]:
     table = store.samples
     table = table[(table["status"] != "duplicate") & table["role"].isin(roles)]
     captures: dict[str, list[Capture]] = {}

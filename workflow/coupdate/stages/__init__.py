@@ -25,12 +25,14 @@ THRESHOLDS = Stage(
 
 DECISION = Stage(
     "decision",
-    [Analysis("search_policies/{system}", needs.all_pairs, costs.decision)],
+    [Analysis("search_policies/{system}", needs.the_verdicts_pairs, costs.decision)],
     tables={
         "decision_options": "system option settings frr change change_low change_high recovered",
         "decision_search": "system option settings change contaminated",
         "decision_timeline": "system option period far frr eer",
         "decision_subjects": "system subject static_frr frr change contaminated",
+        "decision_groups": "system group accounts logins static_frr frr change",
+        "decision_ageing": "system option days_from days_to frr",
     },
     sections={"Options": "coupdate.report.sections.options:blocks"},
     files=["decision.json"],

@@ -10,6 +10,7 @@ MOST_MATRIX_BYTES = 2.2e9
 BYTES_A_SCORE = 5
 BYTES_A_GENUINE_PAIR = 80
 BYTES_A_TRIAL = 30
+BYTES_A_VECTOR = 10_000
 BYTES_AN_IMPORTED_PAIR = 40
 REPORT_BYTES = 2e9
 MOST_TRIALS = 1e8
@@ -23,7 +24,8 @@ ATTEMPTS_MODELLED_A_SECOND = 1.2e4
 TRIALS_A_SECOND = 4e4
 SECONDS_TO_EXPLORE_A_SUBJECT = 0.06
 SECONDS_TO_DRAW_A_SYSTEM = 4
-SECONDS_TO_DECIDE_A_SUBJECT = 0.12
+SECONDS_TO_DECIDE = 3
+SAMPLES_DECIDED_A_SECOND = 2500
 
 
 class Cost(NamedTuple):
@@ -77,8 +79,10 @@ def graphs(study: Study, views: list[Extent]) -> Cost:
 
 
 def decision(study: Study, views: list[Extent]) -> Cost:
-    cost = _in_memory(study, views, SECONDS_TO_DECIDE_A_SUBJECT * len(views))
-    return Cost(cost.bytes + WORKING_BYTES, cost.seconds)
+    samples = sum(view.samples for view in views)
+    tables = sum(min(MOST_MATRIX_BYTES, 2 * BYTES_A_SCORE * view.samples**2) for view in views)
+    seconds = SECONDS_TO_DECIDE + samples / SAMPLES_DECIDED_A_SECOND
+    return Cost(WORKING_BYTES + tables + BYTES_A_VECTOR * samples, seconds)
 
 
 def classifiers(study: Study, views: list[Extent]) -> Cost:

@@ -1,7 +1,7 @@
 """What analyses need of the data. Each function says what is lacking, or returns None."""
 
-from coupdate.config.simulation import applicable
 from coupdate.config.study import Study
+from coupdate.parts import applicable
 from coupdate.scores.extent import Extents
 
 
@@ -27,12 +27,22 @@ def two_views(study: Study, views: Extents) -> str | None:
 def all_pairs(study: Study, views: Extents) -> str | None:
     for name, view in views.items():
         if view.missing_pairs:
+            return the_verdicts_pairs(study, views) or (
+                "The papers' simulations need every sample scored against every other. The view"
+                f" {name} lacks {view.missing_pairs:,} pairs, listed in missing_pairs/{name}.csv."
+            )
+    return subjects(study, views)
+
+
+def the_verdicts_pairs(study: Study, views: Extents) -> str | None:
+    for name, view in views.items():
+        if view.missing_for_verdict:
             return (
-                "Template update turns today's probe into tomorrow's template, so it needs every"
-                f" sample scored against every other, probes against probes too. The view {name}"
-                f" lacks {view.missing_pairs:,} such pairs; they are listed in"
-                f" missing_pairs/{name}.csv. If the matcher is symmetric and each pair is there"
-                " once, set symmetric: true."
+                "Template update turns today's probe into tomorrow's template, so a verdict needs"
+                " each subject's samples scored against each other, and all against a panel of"
+                f" impostors' samples. The view {name} lacks {view.missing_for_verdict:,} such pairs;"
+                f" they are listed in missing_pairs/{name}.csv. If the matcher is symmetric and each"
+                " pair is there once, set symmetric: true."
             )
     return subjects(study, views)
 

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coupdate.config.simulation import Simulation, applicable
-from coupdate.update.engine import ACCEPT
+from coupdate.config.simulation import Simulation
+from coupdate.parts import applicable
 from coupdate.update.measures import gallery_counts, gallery_rates
 from coupdate.update.operating import for_runs
 from coupdate.update.population import Population
-from coupdate.update.simulator import Policy, simulate
-from coupdate.update.streams import Streams, draw_streams
+from coupdate.update.recipe import Recipe
+from coupdate.update.records import ACCEPT
+from coupdate.update.simulator import simulate
+from coupdate.update.streams import draw_streams
 from coupdate.update.supervision import Supervision
 
 BAND = (0.05, 0.95)
@@ -20,10 +22,6 @@ BANDED = ("gallery_size", "frr")
 FIRST_COLUMNS = ["gallery_size", "impostors_in_gallery", "frr", "far", "roc_error_area"]
 
 Curves = dict[str, np.ndarray]
-
-
-def policy_named(name: str, settings: Simulation) -> Policy:
-    return Policy(name, settings.cap, settings.keep, settings.anchor is not None, settings.review)
 
 
 def run_experiment(
@@ -39,13 +37,16 @@ def run_experiment(
         streams = draw_streams(population, subject, settings, seed)
         partial = draw_streams(population, subject, settings, seed, settings.held_out)
         for name in names:
-            policy = policy_named(name, settings)
-            history = simulate(population, streams, policy, limits)
+            recipe = Recipe(name, settings.cap, settings.keep, settings.anchor is not None)
+            history = simulate(population, streams, recipe, limits, settings.review)
             curves = gallery_counts(streams, history)
             curves |= gallery_rates(population, subject, streams, history, limits[:, ACCEPT])
             for measure in BANDED:
                 run_totals[name][measure] += curves[measure]
-            curves["frr_held_out"] = _held_out_frr(population, subject, partial, policy, limits)
+            without = simulate(population, partial, recipe, limits, settings.review)
+            curves["frr_held_out"] = gallery_rates(
+                population, subject, partial, without, limits[:, ACCEPT], with_impostors=False
+            )["frr"]
             subject_means[name].append({key: _mean(value) for key, value in curves.items()})
             supervision.record(name, subject, streams, history)
 
@@ -66,14 +67,6 @@ def run_experiment(
         "subject_curves": pd.concat(by_subject),
         **supervision.tables(),
     }
-
-
-def _held_out_frr(
-    population: Population, subject: int, streams: Streams, policy: Policy, limits: np.ndarray
-) -> np.ndarray:
-    history = simulate(population, streams, policy, limits)
-    accept = limits[:, ACCEPT]
-    return gallery_rates(population, subject, streams, history, accept, with_impostors=False)["frr"]
 
 
 def _mean(values: np.ndarray) -> np.ndarray:

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components, shortest_path
 
-from coupdate.config.simulation import Simulation, Traffic, applicable
-from coupdate.update.engine import ACCEPT, UPDATE
+from coupdate.config.simulation import Simulation, Traffic
+from coupdate.parts import applicable
 from coupdate.update.measures import gallery_rates
 from coupdate.update.operating import for_runs
 from coupdate.update.population import Population
-from coupdate.update.simulator import Policy, simulate
+from coupdate.update.recipe import Recipe
+from coupdate.update.records import ACCEPT, UPDATE
+from coupdate.update.simulator import simulate
 from coupdate.update.streams import draw_streams
 
 RECOMMENDED = 3
@@ -145,7 +147,7 @@ def first_template_effect(
             streams = replace(drawn, **repeated | {"captures": repeated["captures"].copy()})
             streams.captures[:, view, 0] = span.start + tried.repeat(RUNS_EACH)
             for policy in applicable(["static", "self", "co"], len(population.views)):
-                history = simulate(population, streams, Policy(policy), limits)
+                history = simulate(population, streams, Recipe(policy), limits)
                 frr = gallery_rates(
                     population, subject, streams, history, limits[:, ACCEPT], with_impostors=False
                 )["frr"]

@@ -11,8 +11,9 @@ import pandas as pd
 from coupdate.errors import Unsupported
 from coupdate.files import digest
 from coupdate.scores.dense import fill_matrix
-from coupdate.scores.store import Store
+from coupdate.scores.store import Store, quality_and_time
 from coupdate.scores.systems import Member, members
+from coupdate.update.records import Source, captures_of
 
 MAX_SCORES = 450_000_000
 """1.8 GB. A larger system is simulated on a random share of its subjects."""
@@ -61,6 +62,14 @@ class Population:
         others = self.subject_of[rows, None] != self.subject_of[self.panel]
         impostor = [view[rows][others] for view in self.against_panel]
         return np.array([s[np.isfinite(s)].std(dtype=float) or 1 for s in impostor], np.float32)
+
+    @cached_property
+    def sources(self) -> tuple[Source, Source]:
+        views = [
+            Source(captures_of(usable, *quality_and_time(table)), scores[None])
+            for scores, usable, table in zip(self.scores, self.usable, self.samples, strict=True)
+        ]
+        return views[0], views[-1]
 
     def own_scores(self, subject: int) -> np.ndarray:
         return self.scores[:, self.spans[subject], self.spans[subject]]

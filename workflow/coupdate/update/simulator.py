@@ -1,26 +1,21 @@
-"""The one simulator: a policy played over an account's streams."""
+"""The papers' simulation: a policy played over an account's streams, each view on its own."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from coupdate.config.simulation import ADMISSIONS, RETENTIONS, Review
-from coupdate.errors import InputError
-from coupdate.plugins import load_class
-from coupdate.update.engine import FOR_GOOD, play
+from coupdate.compiled import calling_parts
+from coupdate.config.simulation import Review
 from coupdate.update.population import Population
+from coupdate.update.recipe import Levels, Recipe, assemble, empty_holdings, scratch_for
+from coupdate.update.records import NOBODY, Scratch
+from coupdate.update.review import most_suspect
+from coupdate.update.step import Account, Sources, drop, reset, step
 from coupdate.update.streams import Streams
 
-
-@dataclass(frozen=True)
-class Policy:
-    admit: str
-    cap: int | None = None
-    keep: str = "oldest"
-    anchored: bool = False
-    review: Review | None = None
+FOR_GOOD = np.iinfo(np.int32).max
 
 
 @dataclass(frozen=True)
@@ -48,61 +43,84 @@ class History:
 def simulate(
     population: Population,
     streams: Streams,
-    policy: Policy,
+    recipe: Recipe,
     thresholds: np.ndarray,
-    trusted: np.ndarray | None = None,
+    review: Review | None = None,
 ) -> History:
-    """`thresholds` is [run, (accept, update, anchor), view].
-
-    `trusted` marks the slots that `supervised` admits; by default, every genuine one.
-    """
-    admission = _admission(policy.admit)
-    retention = _retention(policy.keep) if policy.cap else 0
-    loop = play.py_func if callable(admission) or callable(retention) else play
-    return History(
-        *loop(
-            population.scores,
-            population.usable,
-            population.spread,
-            streams.captures,
-            streams.enrolled,
-            streams.per_round,
-            streams.genuine,
-            streams.genuine if trusted is None else trusted,
-            streams.luck,
-            np.ascontiguousarray(thresholds, np.float32),
-            admission,
-            retention,
-            policy.cap or int(FOR_GOOD),
-            policy.anchored,
-            policy.review.every if policy.review else 1,
-            policy.review.samples if policy.review else 0,
-        )
+    """`thresholds` is [run, (accept, update, anchor), view]."""
+    parts = _parts(recipe, tuple(population.spread), streams.enrolled).copy()
+    shape = streams.captures.shape
+    history = History(
+        np.zeros(shape, np.int32),
+        np.full(shape, -np.inf, np.float32),
+        np.full(shape, NOBODY, np.int32),
+        np.zeros(shape, np.int32),
     )
+    _play(
+        parts,
+        population.sources,
+        (empty_holdings(shape[2], 0), empty_holdings(shape[2], 0)),
+        scratch_for(parts, shape[2]),
+        (streams.captures, streams.genuine, streams.draws, streams.per_round),
+        np.ascontiguousarray(thresholds, np.float32),
+        (review.every * streams.per_round, review.samples) if review else (1, 0),
+        tuple(vars(history).values()),
+    )
+    return history
 
 
-def _admission(name: str) -> int | Callable[..., bool]:
-    if name in ADMISSIONS:
-        return ADMISSIONS.index(name)
-    plugin = load_class(name)()
-
-    def admits(view: int, _: int, best: np.ndarray, update: np.ndarray, *unseen: Any) -> bool:
-        return bool(plugin.admit(view, best.copy(), update.copy()))
-
-    return admits
+@cache
+def _parts(recipe: Recipe, spread: tuple[float, ...], templates: int) -> np.ndarray:
+    levels = Levels(0, spread)
+    return assemble(recipe, levels, templates, as_one_system=False, learns_rejects=True)
 
 
-def _retention(name: str) -> int | Callable[..., int]:
-    if name in RETENTIONS:
-        return RETENTIONS.index(name)
-    plugin = load_class(name)()
-
-    def victim(
-        scores: np.ndarray, gallery: np.ndarray, uses: np.ndarray, first: int, _: float
-    ) -> int:
-        position = int(plugin.evict(scores[np.ix_(gallery, gallery)], uses.copy(), first))
-        if not first <= position < len(gallery):
-            raise InputError(f"{name}.evict() gave {position}, not {first} to {len(gallery) - 1}.")
-        return position
-
-    return victim
+@calling_parts
+def _play(
+    record: Any,
+    sources: Sources,
+    account: Account,
+    scratch: Scratch,
+    streams: tuple[Any, ...],
+    thresholds: np.ndarray,
+    review: tuple[int, int],
+    history: tuple[np.ndarray, ...],
+) -> None:
+    parts, attempt = record[0], record[0].attempt
+    captures, genuine, draws, per_round = streams
+    until, score, voucher, reviewed = history
+    for run in range(len(captures)):
+        reset(account)
+        for kind in range(3):
+            for view in range(parts.views):
+                parts.thresholds[kind, view] = thresholds[run, kind, view]
+        for slot in range(captures.shape[2]):
+            if captures[run, 0, slot] == NOBODY:
+                break
+            attempt.number, attempt.enrolling = slot, slot < parts.templates
+            attempt.master = (slot - parts.templates) // per_round % parts.views
+            attempt.vouched_for = genuine[run, slot] and parts.is_supervised
+            for view in range(parts.views):
+                attempt.captures[view] = captures[run, view, slot]
+                attempt.draws[view] = draws[run, view, slot]
+            step(parts, sources, account, scratch)
+            for view in range(parts.views):
+                score[run, view, slot] = attempt.scores[view]
+                if not attempt.enrolling:
+                    voucher[run, view, slot] = attempt.voucher[view]
+                if attempt.learnt[view]:
+                    until[run, view, slot] = FOR_GOOD
+                if attempt.dropped[view] != NOBODY:
+                    until[run, view, attempt.dropped[view]] = slot + 1
+            every, count = review
+            if count and not attempt.enrolling and (slot + 1 - parts.templates) % every == 0:
+                for view in range(parts.views):
+                    for _ in range(count):
+                        held = account[view]
+                        position = most_suspect(sources[view].panel[0], held, parts.templates)
+                        if position == NOBODY:
+                            break
+                        reviewed[run, view, slot] += 1
+                        held.members[position].cleared = True
+                        if not genuine[run, held.members[position].number]:
+                            until[run, view, drop(held, position)] = slot + 1

@@ -11,8 +11,7 @@ import numpy as np
 from coupdate.config.simulation import Traffic
 from coupdate.seeds import generator
 from coupdate.update.population import Population
-
-NOBODY = -1
+from coupdate.update.records import NOBODY
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Streams:
     """bool [run, slot]."""
     tested: np.ndarray
     """bool [run, own capture]: where FRR is measured."""
-    luck: np.ndarray
+    draws: np.ndarray
     """[run, view, slot], uniform from 0 to 1, for policies that choose at random."""
 
     @property
@@ -88,7 +87,7 @@ def draw_streams(
         traffic.per_round,
         genuine=(captures[:, 0] >= span.start) & (captures[:, 0] < span.stop),
         tested=withheld if held_out else ~withheld,
-        luck=rng.random(captures.shape, np.float32),
+        draws=rng.random(captures.shape, np.float32),
     )
 
 

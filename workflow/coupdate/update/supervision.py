@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coupdate.update.engine import suspicion
 from coupdate.update.population import Population
+from coupdate.update.review import suspicion
 from coupdate.update.simulator import History
 from coupdate.update.streams import Streams
 

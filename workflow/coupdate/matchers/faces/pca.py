@@ -35,6 +35,7 @@ class PcaMatcher(FaceMatcher):
     model: dict[str, np.ndarray] | None = field(default=None, init=False, repr=False)
 
     comparisons_per_second = 5e7
+    metric = "euclidean"
     min_max = True
     negated_distance = True
     learns = True

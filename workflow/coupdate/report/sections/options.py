@@ -1,88 +1,192 @@
-"""The evidence behind the verdict."""
+"""What to run, and the evidence behind the verdict."""
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from coupdate.report.blocks import (
-    Block,
-    Heading,
-    Picture,
-    Table,
-    Text,
-    labels,
-    number,
-    points,
-    whole,
-)
-from coupdate.report.plotting import as_percent, finish, panels, policy_colour
+from coupdate.decision.wording import NAMES
+from coupdate.report.blocks import Block, Heading, Picture, Table, Text, labels, points, whole
+from coupdate.report.plotting import BLUE, GREEN, GREY, as_percent, finish, panels
 from coupdate.report.results import Results
 from coupdate.wording import percent, share
 
-ALTERNATIVES = ("more_enrolment", "re_enrolment", "plain_fusion")
+OPTIONS = {
+    "static": "No updating, scored in the best way found",
+    "updating_off": "The best updating policy, with updating off",
+    "plain": "No updating, the matcher's plain scores",
+    "plain_fusion": "No updating, the two views' plain scores added",
+    "limits_0.2": "Updating, with risk limits of 20%",
+    "limits_1.0": "Updating, with no risk limits",
+    "supervised": "Every genuine sample learnt (a yardstick)",
+    "more_enrolment": "Three times the enrolment",
+    "re_enrolment": "Enrolling again three times",
+    "current": "Your current policy",
+    "current_static": "Your current policy, with updating off",
+}
+THRESHOLDS = ("accept", "update", "anchor", "fusion_scale", "growth", "least_quality")
+CHANGE = {"change": ("Change, points", points)}
+RISKS = {"contaminated": ("Contamination", percent), "takeover": ("Takeover", percent)}
 
 
 def blocks(results: Results) -> Iterator[Block]:
     for entry in (entry for entry in results.verdicts if "candidate" in entry):
         system = entry["system"]
         yield Heading(system)
-        order = "in time order" if entry["order"] == "time" else "drawn with replacement"
-        yield Text(
-            f"Settings were chosen on {entry['search_subjects']} subjects. These figures are of the"
-            f" other {entry['confirming_subjects']}, with attempts {order} and each scored before"
-            " it is learnt from."
-        )
-        yield Table(
-            f"options_{system}",
-            results.rows("decision_options", system=system),
-            labels("option")
-            | {
-                "frr": (f"FRR at FAR {share(entry['far'])}", percent),
-                "change": ("Change, points", points),
-                "recovered": ("Share of supervised gain", percent),
-                "highest_far": ("Highest FAR", percent),
-                "contaminated": ("Accounts contaminated", percent),
-                "first_intrusion": ("First intrusion", whole),
-                "subjects_worse": ("Subjects worse", percent),
-                "gallery_size": ("Gallery", number),
-            },
-            "The recommended option is first. Supervised updating, which admits every genuine"
-            " sample and no other, is the yardstick. The first intrusion is the median attempt,"
-            " where there is one.",
-        )
+        yield from _what_to_run(entry, results.config["name"])
+        yield from _options(entry, results.rows("decision_options", system=system))
+        yield from _attacks(entry)
         yield Picture(
             f"timeline_{system}",
-            partial(_draw, results.rows("decision_timeline", system=system)),
-            "Each option over time, at the threshold frozen on the search subjects. Where the"
-            " static gallery's errors rise, templates are going stale; where FAR rises, updating"
-            " has a price.",
+            partial(_draw_timeline, results.rows("decision_timeline", system=system)),
+            "Error rates over each account's history, at fixed thresholds.",
         )
+        if len(ages := results.rows("decision_ageing", system=system)):
+            yield Picture(f"ageing_{system}", partial(_draw_ages, ages), _when_to_re_enrol(entry))
+        if len(groups := results.rows("decision_groups", system=system)):
+            columns = {"accounts": ("Accounts", whole), "static_frr": ("FRR, no updating", percent)}
+            columns |= (
+                {"frr": ("FRR, updated", percent)} | CHANGE | {"far": ("FAR", percent)} | RISKS
+            )
+            caption = (
+                "Each group under the best updating policy. Risks are of the accounts mostly in it."
+            )
+            yield Table(f"groups_{system}", groups, labels("group") | columns, caption)
+        columns = {"static_frr": ("FRR, no updating", percent), "frr": ("FRR, updated", percent)}
         yield Table(
             f"subjects_{system}",
             results.rows("decision_subjects", system=system),
-            labels("subject")
-            | {
-                "static_frr": ("Static FRR", percent),
-                "frr": ("Updated", percent),
-                "change": ("Change, points", points),
-                "contaminated": ("Runs contaminated", percent),
-            },
-            "Each subject under the recommended option, those who lose most first",
+            labels("subject") | columns | CHANGE | {"contaminated": ("Runs contaminated", percent)},
+            "Each subject under the best updating policy, those who lose most first",
             folded=True,
         )
 
 
-def _draw(timeline: pd.DataFrame) -> Figure:
+def _what_to_run(entry: dict[str, Any], study: str) -> Iterator[Block]:
+    low, high = entry["shipped_frr_interval"]
+    yield Text(
+        f"It enrols {entry['templates']} sample(s), and {entry['settings']}."
+        + " It learns nothing." * (entry["policy"] == "static")
+        + f" At its thresholds FRR is {percent(entry['shipped_frr'])} ({percent(low)} to"
+        f" {percent(high)}), or {percent(entry['shipped_frr_by_login'])} counted by login. FAR is"
+        f" {percent(entry['shipped_far'])} (at most {percent(entry['shipped_far_high'])}).",
+        lead="What to run.",
+    )
+    rows = pd.DataFrame([{"view": view, **each} for view, each in entry["thresholds"].items()])
+    columns = {
+        name: (name.replace("_", " ").capitalize(), repr) for name in THRESHOLDS if name in rows
+    }
+    yield Table(
+        f"deploy_{entry['system']}",
+        rows,
+        labels("view") | {"passes_when": ("Passes when", str)} | columns,
+        "The thresholds to deploy."
+        + " The views' margins, each over its fusion scale, are added, and a sum above 0 passes."
+        * (len(rows) == 2),
+    )
+    yield Text(
+        f'policy = coupdate.Policy.load("results/{study}/policies/{entry["system"]}.policy")\n'
+        "account = policy.enrol(first_samples)\n"
+        "outcome = policy.attempt(account, sample)  # then store outcome.account",
+        "code",
+    )
+
+
+def _options(entry: dict[str, Any], rows: pd.DataFrame) -> Iterator[Block]:
+    candidate, attempts = entry["candidate"], entry["attempts"]
+    if entry["verdict"] != "enable":
+        yield Text(
+            f"It {candidate['settings']}.", lead="The best updating policy, not recommended."
+        )
+    names = OPTIONS | {
+        candidate[
+            "policy"
+        ]: f"The best updating policy: {NAMES.get(candidate['policy'], candidate['policy'])}"
+    }
+    yield Table(
+        f"options_{entry['system']}",
+        rows.assign(option=rows["option"].map(names)),
+        labels("option") | {"frr": (f"FRR at FAR {share(entry['far'])}", percent)} | CHANGE | RISKS,
+        f"Each of {entry['subjects']:,} subjects was tested with settings chosen on others, in"
+        f" {entry['folds']} folds, with samples in {'time' if entry['order'] == 'time' else 'random'}"
+        f" order. FRR rests on {attempts['logins']:,} logins, FAR on {attempts['far']:,} impostor"
+        f" probes, contamination on {attempts['impostor']:,} impostor attempts, and takeover on"
+        f" {attempts['look_alike']:,} attempts by look-alikes. Changes are from the better way of not"
+        " updating. Brackets are 95% intervals or, for risks, 95% bounds.",
+    )
+    if current := entry.get("current"):
+        yield Text(
+            f"At your thresholds FRR is {percent(current['shipped_frr'])}, against"
+            f" {percent(current['static_frr'])} with updating off, and FAR is"
+            f" {percent(current['shipped_far'])}. Judged as ours is, it gets {current['verdict']}."
+            f" {current['reason']}",
+            lead="Your current policy.",
+        )
+
+
+def _attacks(entry: dict[str, Any]) -> Iterator[Block]:
+    text = (
+        f"Counted by login, contamination is {percent(entry['contaminated_by_login'])} and takeover"
+        f" {percent(entry['takeover_by_login'])}. A look-alike who keeps trying is learnt by"
+        f" {percent(entry['look_alike_contaminated'])} of accounts."
+    )
+    if stepping := entry["stepping"]:
+        text += (
+            " The worst case is an impostor who has an enrolled sample, and steps from it to their"
+            f" own in {stepping['attempts_each']} attempts. Of {stepping['accounts']} accounts they"
+            f" take {percent(stepping['without_anchor'])}; with an anchor,"
+            f" {percent(stepping['with_anchor'])}; with no updating,"
+            f" {percent(stepping['without_updating'])}."
+        )
+    yield Text(text, lead="Risks of the best updating policy.")
+
+
+def _when_to_re_enrol(entry: dict[str, Any]) -> str:
+    said = [
+        f"{lead}, the odds of a rejection "
+        + (
+            "never clearly double."
+            if days is None
+            else f"have doubled after {days:,.3g} days: enrol again by then."
+        )
+        for lead, days in zip(
+            ("With no updating", "With updating"),
+            entry["re_enrol_after_days"].values(),
+            strict=True,
+        )
+    ]
+    return " ".join(
+        ["FRR at fixed thresholds by the age of the enrolment, with 95% intervals.", *said]
+    )
+
+
+def _style(option: str) -> dict[str, str]:
+    styles = {"static": (GREY, "no updating"), "supervised": (GREEN, "every genuine sample learnt")}
+    colour, label = styles.get(option, (BLUE, "the best updating policy"))
+    return {"color": colour, "label": label}
+
+
+def _draw_timeline(timeline: pd.DataFrame) -> Figure:
     figure, (axes,) = panels(1, 3, height=2.2)
-    for ax, measure, title in zip(
-        axes, ("eer", "frr", "far"), ("Mean EER a subject", "FRR", "FAR"), strict=True
-    ):
-        for option, rows in timeline[~timeline["option"].isin(ALTERNATIVES)].groupby(
-            "option", sort=False
-        ):
-            ax.plot(rows["period"], rows[measure], ".-", color=policy_colour(option), label=option)
-        ax.set_title(title)
+    for ax, measure in zip(axes, ("eer", "frr", "far"), strict=True):
+        for option, rows in timeline.groupby("option", sort=False):
+            if measure == "eer" or option != "supervised":  # it has no threshold of its own
+                ax.plot(rows["period"], rows[measure], ".-", **_style(str(option)))
+        ax.set_title(measure.upper())
         as_percent(ax.yaxis)
-    return finish(figure, "Eighth of the stream", list(axes))
+    return finish(figure, "Eighth of the history", list(axes))
+
+
+def _draw_ages(ages: pd.DataFrame) -> Figure:
+    figure, ((ax,),) = panels(1, 1, height=2.4)
+    for option, rows in ages.groupby("option", sort=False):
+        days, style = (rows["days_from"] + rows["days_to"]) / 2, _style(str(option))
+        ax.plot(days, rows["frr"], ".-", **style)
+        ax.fill_between(
+            days, rows["frr_low"], rows["frr_high"], color=style["color"], alpha=0.15, linewidth=0
+        )
+    ax.set_ylabel("FRR")
+    as_percent(ax.yaxis)
+    return finish(figure, "Days since enrolment", [ax])

@@ -1,0 +1,81 @@
+"""Rates, risks and their bounds, from the evidence."""
+
+from typing import Any
+
+import numpy as np
+
+from coupdate.decision.bounds import TWO_SIDED, lower, resampled, upper
+from coupdate.decision.counting import LEARNT, takeovers
+from coupdate.decision.evidence import EQUAL_FAR, LAXER, SHIPPED, STEP, STRICTER, Evidence
+
+
+def far_of(evidence: Evidence) -> float:
+    return float((evidence.false_accepts.sum(axis=1, dtype=float) / evidence.probes).mean())
+
+
+def threshold_noise(evidence: Evidence) -> np.ndarray:
+    """Replicates of what FRR would gain or lose if the threshold were set on other subjects."""
+    if not (far := far_of(evidence)):
+        return np.zeros(1)
+    steepness = (evidence.frr(STRICTER) - evidence.frr(LAXER)).mean() / (2 * np.log(STEP))
+    return steepness * np.log((evidence.far_replicates[0] / far).clip(min=0.01))
+
+
+def rates(evidence: Evidence) -> dict[str, Any]:
+    """At the policy's own thresholds, but for `frr`, which is at exactly the FAR asked for."""
+    frr, noise = evidence.frr(SHIPPED), threshold_noise(evidence)
+    low = lower(resampled(frr, 0) + noise, TWO_SIDED)
+    high = upper(resampled(frr, 1) + noise, TWO_SIDED)
+    return {
+        "frr": float(evidence.frr(EQUAL_FAR).mean()),
+        "shipped_frr": float(frr.mean()),
+        "shipped_frr_interval": [max(low, 0.0), min(high, 1.0)],
+        "shipped_frr_by_login": float(evidence.rejected[SHIPPED].sum() / evidence.tried.sum()),
+        "shipped_far": far_of(evidence),
+        "shipped_far_low": lower(evidence.far_replicates[0]),
+        "shipped_far_high": upper(evidence.far_replicates[1]),
+        "highest_far": float((evidence.periods[:, 0] / evidence.periods[:, 1]).max()),
+    }
+
+
+def change(
+    evidence: Evidence, baseline: Evidence, at: int = EQUAL_FAR, captures: np.ndarray | None = None
+) -> tuple[float, float, float]:
+    """In FRR, with its 95% interval; over all logins, or those of a mask."""
+    changes = evidence.frr(at, captures) - baseline.frr(at, captures)
+    changes = changes[~np.isnan(changes)]
+    noise = threshold_noise(evidence) - threshold_noise(baseline) if captures is None else 0
+    one_error = 1 / np.mean(logins_of(evidence))
+    low = lower(resampled(changes, max(changes.min() - one_error, -1)) + noise, TWO_SIDED)
+    high = upper(resampled(changes, min(changes.max() + one_error, 1)) + noise, TWO_SIDED)
+    return (
+        float(changes.mean()),
+        max(low, -float(np.nanmean(baseline.frr(at, captures))) - one_error),
+        high,
+    )
+
+
+def logins_of(evidence: Evidence) -> np.ndarray:
+    return evidence.context.data.counts - evidence.context.traffic.templates
+
+
+def risks(evidence: Evidence, without: Evidence, accounts: Any = slice(None)) -> dict[str, float]:
+    """`without` is the same policy with updating off. A bound is the higher of two: with accounts
+    counted equally, and by their logins, so that the idle do not dilute the risk of the busy."""
+    found, logins = {}, logins_of(evidence)[accounts]
+    measures = {
+        "contaminated": [evidence.contaminated],
+        "takeover": takeovers(evidence.attacks, without.attacks),
+    }
+    for name, variants in measures.items():
+        each = [values[accounts] for values in variants]
+        found[name] = max(float(values.mean()) for values in each)
+        found[f"{name}_by_login"] = max(
+            float(np.average(values, weights=logins)) for values in each
+        )
+        found[f"{name}_low"] = max(
+            lower(resampled(values, min(values.min(), 0))) for values in each
+        )
+        found[f"{name}_high"] = max(upper(resampled(v, 1, w)) for v in each for w in (None, logins))
+    learnt = evidence.attacks[LEARNT][:, accounts]
+    return found | {"look_alike_contaminated": float(learnt.mean(axis=1).max())}

@@ -1,0 +1,14 @@
+from typing import Any
+
+from coupdate.parts.base import Admission
+
+
+class FusedUpdate(Admission):
+    """Learns both samples when the two views together are sure."""
+
+    complexity = 1
+    least_views = 2
+    sums_views = True
+
+    def admit(self, view: int, scores: Any, thresholds: Any) -> bool:
+        return self.attempt.update_margin > 0

@@ -1,0 +1,12 @@
+from typing import Any
+
+from coupdate.parts.base import Admission
+
+
+class SelfUpdate(Admission):
+    """Learns a sample that its own view is sure of."""
+
+    complexity = 1
+
+    def admit(self, view: int, scores: Any, thresholds: Any) -> bool:
+        return scores[view] > thresholds[view]

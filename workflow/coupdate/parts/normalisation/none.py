@@ -1,0 +1,7 @@
+from coupdate.parts.base import Normalisation
+
+
+class Plain(Normalisation):
+    """Scores stay in the matcher's own units."""
+
+    complexity = 0

@@ -1,0 +1,1 @@
+"""Who leaves a full gallery."""

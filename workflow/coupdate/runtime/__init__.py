@@ -1,0 +1,1 @@
+"""Running a policy in a service of your own."""
