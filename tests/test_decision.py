@@ -128,7 +128,7 @@ def test_enable_needs_every_bound_within_its_limit(figures, verdict):
 
 
 def test_too_few_subjects_are_told_how_many_more_and_which_limit_holds():
-    summary = decide(drifting(0, 30, drift=0.5), **QUICK).summary
+    summary = decide(drifting(0, 30, 30, size=128), **QUICK).summary
     assert (summary["verdict"], summary["policy"]) == ("not_enough_data", "static")
     assert 25 <= summary["more_subjects"] <= 40  # 59 without an intrusion show 5%
     assert summary["supported_limits"]["max_contamination"] == pytest.approx(0.095, abs=0.01)
@@ -163,11 +163,11 @@ def test_a_second_factor_lets_near_misses_be_learnt():
     assert serve(confirmed.policy, fresh, 0)["frr"] < 0.8 * serve(plain.policy, fresh, 0)["frr"]
 
 
-def test_a_quality_gate_is_chosen_where_poor_samples_would_spoil_the_average():
+def test_a_quality_gate_is_chosen_where_poor_samples_would_push_good_ones_out():
     people, rng = drifting(0, 60, 24, drift=0.35), np.random.default_rng(0)
     poor = (rng.random(len(people.subjects)) < 0.28) & (np.diff(people.subjects, prepend=-1) == 0)
-    people.views[0][poor] += 1.2  # as from one smudged lens
-    asked = LIFTED | {"galleries": ["average"], "quality": rng.random(len(poor)) - poor}
+    people.views[0][poor] += rng.normal(0, 3, (poor.sum(), 32))
+    asked = LIFTED | {"caps": [2], "far": 0.05, "quality": rng.random(len(poor)) - poor}
     decision = decide(people, **asked)
     assert decision.summary["candidate"]["thresholds"]["vectors"]["least_quality"] < 0.1
     account = decision.candidate.enrol(people.vectors[:1])
@@ -196,8 +196,12 @@ def test_two_views_are_judged_by_their_sum():
     shape = {"subjects": 80, "samples": 8, "size": 24, "drift": 0.15, "noise": 0.55}
     both = drifting(0, **shape, views=2)
     assert decide(replace(both, views=both.views[:1]), **LIFTED).summary["static_frr"] > 0.01
-    summary = decide(both, **LIFTED).summary
+    summary = decide(both, **LIFTED | {"normalisations": ["none", "cohort"]}).summary
     assert summary["verdict"] == "do_not_enable" and summary["simpler"][0] == "fusion"
+    assert (summary["normalisation"], summary["shipped_frr"]) == (
+        "none",
+        pytest.approx(0, abs=0.005),
+    )
 
 
 def test_the_users_own_policy_is_judged_at_its_own_thresholds():
@@ -249,7 +253,7 @@ def test_dates_say_when_to_enrol_again_and_groups_who_is_worse_off():
 
 def test_an_anchor_stops_the_stepping_impostor():
     stepping = decide(
-        drifting(0, 40, drift=0.2, noise=0.3), **LIFTED, update_far=[0.01], anchor_far=0.001
+        drifting(0, 40, drift=0.2, noise=0.3), **LIFTED, update_far=[0.01], anchor_far=1e-8
     ).summary["stepping"]
     assert stepping["without_anchor"] > 0.9 and stepping["without_updating"] < 0.1
     assert stepping["with_anchor"] < stepping["without_anchor"] - 0.3

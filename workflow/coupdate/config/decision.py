@@ -15,7 +15,7 @@ Levels = Level | Annotated[list[Level], Field(min_length=1, max_length=2)]
 """In the matcher's own units: one number, or one for each view of the system."""
 
 LEAST_SUBJECTS = 16
-STRICTER = (1, 0.3, 0.1, 1e-2, 1e-4, 1e-8)
+STRICTER = (1, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-7)
 """The update thresholds searched by default are at these multiples of `far`."""
 
 

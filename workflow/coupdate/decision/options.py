@@ -59,4 +59,9 @@ class Option:
         extras = (
             recipe.anchored + bool(self.quality_share) + self.follows_size + len(recipe.changed)
         )
-        return parts + extras, self.update_far or 1e-3, recipe.cap or np.inf
+        return parts + extras, self.strictness, recipe.cap or np.inf
+
+    @property
+    def strictness(self) -> float:
+        """Lower is stricter. A threshold above every score seen is about that of a FAR of 0.01%."""
+        return self.update_far or 1e-4

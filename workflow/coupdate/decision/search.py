@@ -114,24 +114,7 @@ class Search:
             for option in vary(self.best(limits, simplest=False).option):
                 self.trial(option)
         self._ladder(self.best(limits).option)
-        return self._strictest(self.best(limits), limits)
-
-    def _strictest(self, chosen: Trial, limits: Limits) -> Trial:
-        """A risk that these subjects do not show may still be there, so a stricter update threshold
-        is worth a little of the gain."""
-        if min(limits) == 1:
-            return chosen
-        self._ladder(chosen.option)
-        gain = self.trial(Option(scoring_of(chosen.option.recipe))).frr.mean() - chosen.frr.mean()
-        most = chosen.frr.mean() + max(GAIN_FOR_SAFETY * gain, TOO_SMALL_TO_MATTER)
-        ladder = [
-            self.trial(replace(chosen.option, update_far=far)) for far in self.settings.update_fars
-        ]
-        return [
-            t
-            for t in ladder
-            if t.frr.mean() <= most and self._excess(t, limits) <= self._excess(chosen, limits)
-        ][-1]
+        return self.best(limits)
 
     def best(self, limits: Limits, simplest: bool = True) -> Trial:
         """Of the updating options tried so far."""
@@ -179,8 +162,12 @@ class Search:
         return replace(option.having(cap=cap, keep=keep), follows_size=True)
 
     def _ladder(self, option: Option) -> None:
+        """Stricter and stricter, until there is nothing left to gain."""
+        static = self.trial(Option(scoring_of(option.recipe))).frr.mean()
         for far in self.settings.update_fars:
-            self.trial(replace(option, update_far=far))
+            trial = self.trial(replace(option, update_far=far))
+            if trial.frr.mean() > static - TOO_SMALL_TO_MATTER and max(self._risks(trial)) <= 0:
+                break
 
     def _settings(self, option: Option) -> Iterator[Option]:
         for name, values in option.recipe.choices.items():
@@ -226,17 +213,22 @@ class Search:
         return trial.frr.mean() + RISK_COSTS * risk
 
     def _simplest(self, trials: Iterable[Trial], limits: Limits) -> Trial:
-        """Of those that are within a standard error of the best."""
+        """Of those that are within a standard error of the best.
+
+        A risk that these subjects do not show may still be there. So where there are limits, the
+        strictest update threshold comes first, and is worth a little of the gain.
+        """
         costs = [(self._cost(trial, limits), trial) for trial in trials]
         least, best = min(costs, key=lambda each: each[0])
+        is_limited, slack = min(limits) < 1, TOO_SMALL_TO_MATTER
+        if is_limited:
+            slack = max(slack, GAIN_FOR_SAFETY * (self.static().frr.mean() - best.frr.mean()))
 
         def is_as_good(cost: float, trial: Trial) -> bool:
-            error = (trial.frr - best.frr).std() / np.sqrt(len(best.frr))
-            return cost - least <= max(error, TOO_SMALL_TO_MATTER)
+            return cost - least <= max(slack, (trial.frr - best.frr).std() / np.sqrt(len(best.frr)))
 
-        equals = [
-            (trial.option.complexity, cost, trial)
-            for cost, trial in costs
-            if is_as_good(cost, trial)
-        ]
-        return min(equals, key=lambda each: each[:2])[2]
+        def preference(each: tuple[float, Trial]) -> tuple:
+            option = each[1].option
+            return option.strictness * is_limited, option.complexity, each[0]
+
+        return min((each for each in costs if is_as_good(*each)), key=preference)[1]

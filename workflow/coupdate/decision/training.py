@@ -147,6 +147,7 @@ class Training:
         if views == 2:
             spreads = [_finite(view).std() or 1 for view in _view_scores(plays)]
             levels = replace(levels, scale=np.float32(spreads))
+            plays = self.play(Option(scoring), levels)  # the system's scores follow the scale
         return self._set(Option(scoring), levels, plays), plays
 
     def _set(self, option: Option, levels: Levels, plays: Plays) -> Levels:
