@@ -128,7 +128,7 @@ def test_enable_needs_every_bound_within_its_limit(figures, verdict):
 
 
 def test_too_few_subjects_are_told_how_many_more_and_which_limit_holds():
-    summary = decide(drifting(0, 30, 30, size=128), **QUICK).summary
+    summary = decide(drifting(0, 30, 60, size=64, drift=0.6), **QUICK).summary
     assert (summary["verdict"], summary["policy"]) == ("not_enough_data", "static")
     assert 25 <= summary["more_subjects"] <= 40  # 59 without an intrusion show 5%
     assert summary["supported_limits"]["max_contamination"] == pytest.approx(0.095, abs=0.01)
@@ -164,10 +164,10 @@ def test_a_second_factor_lets_near_misses_be_learnt():
 
 
 def test_a_quality_gate_is_chosen_where_poor_samples_would_push_good_ones_out():
-    people, rng = drifting(0, 60, 24, drift=0.35), np.random.default_rng(0)
-    poor = (rng.random(len(people.subjects)) < 0.28) & (np.diff(people.subjects, prepend=-1) == 0)
-    people.views[0][poor] += rng.normal(0, 3, (poor.sum(), 32))
-    asked = LIFTED | {"caps": [2], "far": 0.05, "quality": rng.random(len(poor)) - poor}
+    people, rng = drifting(0, 80, 24, drift=0.2), np.random.default_rng(0)
+    poor = (rng.random(1920) < 0.28) & (np.diff(people.subjects, prepend=-1) == 0)
+    people.views[0][poor] += rng.normal(0, 1.8, (poor.sum(), 32))
+    asked = LIFTED | {"caps": [2], "update_far": [0.01], "quality": rng.random(1920) - poor}
     decision = decide(people, **asked)
     assert decision.summary["candidate"]["thresholds"]["vectors"]["least_quality"] < 0.1
     account = decision.candidate.enrol(people.vectors[:1])
