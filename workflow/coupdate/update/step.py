@@ -34,14 +34,17 @@ Account = tuple[Holdings, Holdings]
 
 @inlined
 def step(parts: Any, sources: Sources, account: Account, scratch: Scratch) -> None:
-    for view in range(parts.views):
-        score_view(parts, view, sources[view], account[view], scratch)
+    # Each view is named, since picking one by a variable would copy all its arrays' headers.
+    score_view(parts, np.intp(0), sources[0], account[0], scratch)
+    if parts.views == 2:
+        score_view(parts, np.intp(1), sources[1], account[1], scratch)
     accept_or_reject(parts)
     attempt = parts.attempt
     # A second factor is asked for only after a rejection.
     attempt.trusted = attempt.vouched_for and (parts.is_supervised or not attempt.accepted)
-    for view in range(parts.views):
-        _update(parts, view, sources[view], account[view], scratch)
+    _update(parts, np.intp(0), sources[0], account[0], scratch)
+    if parts.views == 2:
+        _update(parts, np.intp(1), sources[1], account[1], scratch)
 
 
 @inlined
@@ -87,14 +90,19 @@ def score_view(parts: Any, view: int, source: Source, held: Holdings, scratch: S
     attempt, size = parts.attempt, held.counts[SIZE]
     probe, scores = attempt.captures[view], scratch.scores[:size]
     best, anchor, nearest, is_new = NO_SCORE, NO_SCORE, NOBODY, True
+    # In the papers' simulations every probe has a column, and this loop is most of their time.
+    column = source.captures[probe].column if source.metric == BY_TABLE else NOBODY
     for position in range(size):
         template = held.members[position].capture
-        scores[position] = similarity(source, template, probe)
+        if column == NOBODY:
+            scores[position] = similarity(source, template, probe)
+        else:
+            scores[position] = source.panel[0, np.uint32(template), np.uint32(column)]
         is_new &= template != probe
-        if scores[position] > best:
-            best, nearest = scores[position], position
-        if position < parts.templates:
-            anchor = best
+        nearest = position if scores[position] > best else nearest
+        best = max(best, scores[position])
+    for position in range(min(size, parts.templates) if parts.anchored else 0):
+        anchor = max(anchor, scores[position])
 
     sample, score = source.captures[probe], NO_SCORE
     attempt.metric = source.metric

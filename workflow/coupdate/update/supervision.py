@@ -34,9 +34,13 @@ class Supervision:
         for view, name in enumerate(self.population.views):
             labels = policy, self.population.members[subject].name, name
             self._log(labels, view, streams, history)
-            for run, remains in enumerate(history.remains[:RUNS_REVIEWED, view]):
-                if len(slots := np.flatnonzero(remains)) > 1:
-                    self._review(labels, view, run, slots, streams)
+            remains = history.remains[:RUNS_REVIEWED, view]
+            ranked = remains.sum(axis=1) - remains[:, : streams.enrolled].sum(axis=1).clip(min=1)
+            self.tallies[policy, name].update(listed=ranked.clip(0, self.list_length).sum())
+            has_impostors = (remains & ~streams.genuine[:RUNS_REVIEWED]).any(axis=1)
+            for run in np.flatnonzero(ranked > 0):
+                if run == 0 or has_impostors[run]:  # elsewhere the order changes no figure
+                    self._review(labels, view, run, np.flatnonzero(remains[run]), streams)
 
     def _log(self, labels: tuple[str, ...], view: int, streams: Streams, history: History) -> None:
         judge = 1 - view if labels[0] == "co" else view
@@ -63,7 +67,6 @@ class Supervision:
         ranked = enrolled + np.argsort(-doubts[enrolled:], kind="stable")
         listed, present = ranked[: self.list_length], int(impostor[ranked].sum())
         self.tallies[labels[0], labels[2]].update(
-            listed=len(listed),
             impostors=present,
             found=int(impostor[listed].sum()),
             found_at_random=present * len(listed) / max(len(ranked), 1),
