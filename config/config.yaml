@@ -17,6 +17,7 @@ systems:
   M2: {views: [face, index]}
   M3: {views: [face, thumb]}
   faces: {views: [surf, uclbp]}  # the classifier-update paper's
+  surf: {views: [surf]}  # the weakest view on its own, which has the most to gain
 
 thresholds:
   repeats: 3  # random subsets at each fraction; the models are computed once for each
@@ -24,6 +25,7 @@ thresholds:
 simulation:
   runs: 50  # the noise of a mean curve falls with the square root of runs x subjects
 
-decision:  # 50 subjects cannot show a risk to be under the default limits of 5%
-  max_contamination: 0.1
+decision:
+  far: 0.001
+  max_contamination: 0.1  # 50 subjects cannot show a risk to be under the default of 5%
   max_takeover: 0.1

@@ -1,43 +1,31 @@
 """The product away from its checkout."""
 
 import shutil
-import subprocess
 import sys
 
 import pytest
 
 from tests.studies import FACE, ROOT
+from tests.test_versions import uv
 
 pytestmark = pytest.mark.slow
-SMALL_DEMO = [
-    "synthetic={subjects: 4, sessions: 2, samples_per_session: 2}",
-    "systems={M1: {views: [thumb, index]}}",
-    "thresholds={fractions: [1.0]}",
-]
+SMALL_DEMO = ["scores", "--verbose", "--config", "synthetic={subjects: 2, sessions: 1}"]
 
 
 def installed(source, folder):
-    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    subprocess.run(
-        [folder / "bin/pip", "install", "-q", "-c", ROOT / "requirements.lock", source], check=True
-    )
+    uv("venv", "--python", sys.executable, folder)
+    uv("pip", "install", "--python", folder, "--constraint", ROOT / "requirements.lock", source)
     return folder / "bin/coupdate"
 
 
-def test_a_wheel_runs_the_demo(workspace):
-    subprocess.run(
-        [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", workspace.path, ROOT],
-        check=True,
-    )
+def test_a_wheel_has_the_workflow_and_its_demo(workspace):
+    """test_versions.py takes an installed study all the way to its report."""
+    uv("build", "--wheel", "--out-dir", workspace.path, ROOT)
     command = installed(next(workspace.path.glob("*.whl")), workspace.path / "venv")
     assert workspace.call([command, "init"], PYTHONPATH="").code == 0
-    outcome = workspace.call(
-        [command, "run", "study.yaml", "--verbose", "--config", *SMALL_DEMO], PYTHONPATH=""
-    )
-    assert outcome.jobs["write_report"] and str(ROOT) not in outcome.text
-    assert not workspace.call(
-        [command, "run", "study.yaml", "--verbose", "--config", *SMALL_DEMO], PYTHONPATH=""
-    ).jobs
+    outcome = workspace.call([command, "run", "study.yaml", *SMALL_DEMO], PYTHONPATH="")
+    assert outcome.jobs["write_scores"] == 5 and str(ROOT) not in outcome.text
+    assert not workspace.call([command, "run", "study.yaml", *SMALL_DEMO], PYTHONPATH="").jobs
 
 
 @pytest.mark.skipif(
