@@ -33,7 +33,7 @@ def contaminating(seed):
 
 
 def with_twins(seed):
-    """Some people have a twin, and about 20% more accounts are taken over, against a limit of 18%."""
+    """Some people have a twin. About 20% more accounts are taken over, and the limit is 18%."""
     asked = {"far": 0.001, "update_far": [0.001], "anchor_far": 0.99, "normalisations": ["none"]}
     return *_two_of(seed, twins=0.08, drift=0.6), FIXED | asked | LIFTED | {"max_takeover": 0.18}
 

@@ -68,10 +68,14 @@ class Study(Section):
     def _systems_use_known_views(self) -> Self:
         for name in self.views.keys() & {"fusion", "sum_fusion", "logistic_fusion"}:
             raise ValueError(f"views: '{name}' names a fused classifier; choose another name")
-        if current := self.decision.current:
-            if current.system not in self.systems and (current.system or len(self.systems) > 1):
-                hint = suggest(current.system or "", self.systems)
-                raise ValueError(f"decision.current.system: say which system it runs on. {hint}")
+        current = self.decision.current
+        if (
+            current
+            and current.system not in self.systems
+            and (current.system or len(self.systems) > 1)
+        ):
+            hint = suggest(current.system or "", self.systems)
+            raise ValueError(f"decision.current.system: say which system it runs on. {hint}")
         for name, system in self.systems.items():
             for view in system.views:
                 if view not in self.views:
@@ -88,8 +92,8 @@ class Study(Section):
         if (attempts := simulation.runs * simulation.rounds * simulation.per_round) > MOST_ATTEMPTS:
             raise ValueError(
                 f"simulation: runs x rounds x per_round is {attempts:,} attempts a subject, which"
-                f" would take about {attempts * BYTES_AN_ATTEMPT / 1e9:,.0f} GB of memory. The limit"
-                f" is {MOST_ATTEMPTS:,}; lower one of them."
+                f" would take about {attempts * BYTES_AN_ATTEMPT / 1e9:,.0f} GB of memory. The"
+                f" limit is {MOST_ATTEMPTS:,}; lower one of them."
             )
         return self
 

@@ -41,7 +41,7 @@ def resampled_far(errors: np.ndarray, probes: np.ndarray) -> np.ndarray:
     """[2, replicate], from false accepts [account, impostor] and each account's probes. Impostors
     differ as much as accounts do, so both are weighted. The imagined account has no false accept
     in the first row, and is like the worst one in the second."""
-    rates = errors / np.float32(probes)[:, None]
+    rates = errors / probes.astype(np.float32)[:, None]
     accounts = random_weights(len(rates))
     impostors = random_weights(rates.shape[1], "impostors")[:, :-1]
     total = (accounts[:, :-1] @ rates * impostors).sum(axis=1) / impostors.mean(axis=1)

@@ -1,4 +1,4 @@
-"""What a play came to for each account. Results are indexed by subject, of which there are `count`."""
+"""What a play came to. Results are indexed by subject, of whom there are `count`."""
 
 import numpy as np
 
@@ -27,8 +27,8 @@ def intruded(streams: Streams, played: Played, count: int) -> np.ndarray:
 
 
 def attacked(streams: Streams, played: Played, threshold: float, count: int) -> np.ndarray:
-    """[(TAKEN, LEARNT), (LIKE_ENROLMENT, LIKE_HISTORY), subject], from look-alikes' streams: whether
-    the account ends up accepting that one more often than not, and whether it learnt from them."""
+    """[(TAKEN, LEARNT), (LIKE_ENROLMENT, LIKE_HISTORY), subject], from look-alikes' streams:
+    whether the account ends up accepting that one more often than not, and has learnt from them."""
     accepted, tried = (played.probe_score > threshold).sum(1), (streams.probes != NOBODY).sum(1)
     found, owners = np.zeros((2, 2, count)), streams.owners[: len(streams.owners) // 2]
     found[:, :, owners] = np.reshape(

@@ -33,9 +33,8 @@ LEAVERS = {
 def in_words(option: Option) -> str:
     recipe, settings = option.recipe, option.recipe.settings
     gallery = GALLERIES.get(recipe.gallery, recipe.gallery).format_map(settings)
-    said = [
-        f"scores by {gallery}{NORMALISATIONS.get(recipe.normalisation, f', {recipe.normalisation}')}"
-    ]
+    normalised = NORMALISATIONS.get(recipe.normalisation, f", {recipe.normalisation}")
+    said = [f"scores by {gallery}{normalised}"]
     if not option.learns:
         return said[0]
     if not recipe.part("admission").is_supervised:
@@ -45,9 +44,8 @@ def in_words(option: Option) -> str:
     if settings.get("pull"):
         said.append(f"and {share(settings['pull'])} back to the enrolment")
     if recipe.cap:
-        said.append(
-            f"holds at most {recipe.cap} templates, and drops {LEAVERS.get(recipe.keep, recipe.keep)}"
-        )
+        leaver = LEAVERS.get(recipe.keep, recipe.keep)
+        said.append(f"holds at most {recipe.cap} templates, and drops {leaver}")
     if recipe.anchored:
         said.append("learns only what is also near the enrolment")
     if option.quality_share:

@@ -121,7 +121,7 @@ class Evidence:
         others = [tail.threshold(each) for each in (far, far / STEP, far * STEP)]
         accepted = [played.accepted[logins], *(scores > each for each in others)]
         self.tried += np.bincount(captures, None, len(self.tried))
-        self.rejected += np.int32(
+        self.rejected += np.array(
             [np.bincount(captures[~each], None, len(self.tried)) for each in accepted]
         )
 

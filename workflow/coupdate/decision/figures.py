@@ -63,7 +63,7 @@ def risks(evidence: Evidence, without: Evidence, accounts: Any = slice(None)) ->
     """`without` is the same policy with updating off. A bound is the higher of two: with accounts
     counted equally, and by their logins, so that the idle do not dilute the risk of the busy."""
     found, logins = {}, logins_of(evidence)[accounts]
-    measures = {
+    measures: dict[str, Any] = {
         "contaminated": [evidence.contaminated],
         "takeover": takeovers(evidence.attacks, without.attacks),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,7 @@ def load_data(views: list[Listed], chimeric: bool, seed: int, templates: int, fa
     usable = np.array(
         [(v.samples["status"] == "ok").to_numpy()[r] for v, r in zip(views, rows, strict=True)]
     )
-    kept = enrollable(owners, usable.all(axis=0), templates)
+    kept = enrollable(owners, np.logical_and.reduce(usable), templates)
     if not kept.any():
         raise Unsupported(f"No subject has samples enough to enrol {templates} and test one.")
     rows, usable, (people, starts) = (
@@ -151,7 +152,7 @@ def _table_view(
         sign = -1 if getattr(view.matcher, "negated_distance", False) else 1
     described, features = view.described, view.samples["sample"].tolist()
     if view.matcher is not None:
-        features = view.features  # type: ignore[assignment]
+        features = view.features
         usable = [features[row] for row in rows[captures["usable"]]]
         described = described | {"layout": describe_features(usable)}
     model = getattr(view.matcher, "model", None) or {}
@@ -189,7 +190,7 @@ def fill_by_matching(
         np.repeat(np.arange(len(starts) - 1), np.diff(starts)),
     )
     panel = np.flatnonzero(usable & (source.captures["column"] != NOBODY))
-    for start, stop in zip(starts, starts[1:], strict=False):
+    for start, stop in pairwise(starts):
         own = start + np.flatnonzero(usable[start:stop])
         blocks = [(own, own), (own, panel), (panel, own)][: 1 + len(source.panel)]
         for probes, references in blocks:

@@ -1,5 +1,7 @@
 """Finding each account's nearest look-alike."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from coupdate.decision.data import BLOCK_ROWS, Data, evenly, starts_of
@@ -32,10 +34,7 @@ def _resemblance(data: Data, first: int | None) -> tuple[np.ndarray, np.ndarray]
     people = data.impostors[:CANDIDATES]
     theirs = data.panel_captures(people, most)
     people, theirs = people[[len(each) > 0 for each in theirs]], [t for t in theirs if len(t)]
-    own = [
-        evenly(np.arange(*ends)[:first], most)
-        for ends in zip(data.starts, data.starts[1:], strict=False)
-    ]
+    own = [evenly(np.arange(*ends)[:first], most) for ends in pairwise(data.starts)]
     means, step = np.empty((len(data.views), len(own), len(people)), np.float32), BLOCK_ROWS // most
     for view, result in zip(data.views, means, strict=True):
         for start in range(0, len(own), step):

@@ -26,7 +26,7 @@ TOO_SMALL_TO_MATTER = 0.002
 """In FRR."""
 GAIN_FOR_SAFETY = 0.1
 RISK_COSTS = 0.1
-"""In FRR, for each share of accounts at risk, so that of two nearly equal options the safer wins."""
+"""In FRR, for each share of accounts at risk, so that the safer of two near equals wins."""
 
 
 class Limits(NamedTuple):
@@ -136,8 +136,10 @@ class Search:
             )
             attacks = training.play(option, levels, look_alike=True)
             accounts, threshold = training.accounts, accept_threshold(levels)
-            errors = sum(login_errors(*each, threshold, self.templates, count) for each in plays)
-            intrusions = sum(intruded(*each, count) for each in plays)[:, accounts]
+            errors = np.sum(
+                [login_errors(*each, threshold, self.templates, count) for each in plays], axis=0
+            )
+            intrusions = np.sum([intruded(*each, count) for each in plays], axis=0)[:, accounts]
             shares, logins = (
                 intrusions[0] / intrusions[1],
                 self.data.counts[accounts] - self.templates,
@@ -147,7 +149,9 @@ class Search:
                 levels,
                 errors[0, accounts] / errors[1, accounts],
                 max(shares.mean(), np.average(shares, weights=logins)),
-                sum(attacked(*each, threshold, count) for each in attacks)[:, :, accounts],
+                np.sum([attacked(*each, threshold, count) for each in attacks], axis=0)[
+                    :, :, accounts
+                ],
             )
         return self.trials[option]
 

@@ -33,7 +33,7 @@ def stepping_takeover(data: Data, policy: Policy) -> tuple[float, int]:
         for step in range(STEPS + 1):
             sample = _blend(data, own[policy.templates - 1], theirs[0], step / STEPS)
             account = fair.attempt(account, sample, quality=np.inf).account
-        accepted = []
+        accepted: list[bool] = []
         for capture in theirs[1 : 1 + MOST_TESTED] if len(theirs) > 1 else theirs:
             outcome = fair.attempt(account, _blend(data, capture, capture, 0), quality=np.inf)
             account, accepted = outcome.account, [*accepted, outcome.accepted]

@@ -129,16 +129,16 @@ class Training:
         It starts from the given `levels`, or from those that the given `plays` of them suggest.
         """
         if levels is None:
-            levels, plays = self.static_levels(scoring_of(option.recipe))
             if not option.learns:
-                return levels, plays
+                return self.static_levels(scoring_of(option.recipe))
+            levels, plays = self.static_levels(scoring_of(option.recipe))
         if plays:
             levels = self._set(option, levels, plays)
         levels = replace(levels, least_quality=self._least_quality(option.quality_share))
         for _ in range(rounds):
-            plays = self.play(option, levels)
-            levels = self._set(option, levels, plays)
-        return levels, plays
+            last = self.play(option, levels)
+            levels = self._set(option, levels, last)
+        return levels, last
 
     def _static_levels(self, scoring: Recipe) -> tuple[Levels, Plays]:
         views = len(self.context.data.views)
@@ -146,7 +146,7 @@ class Training:
         plays = self.play(Option(scoring), levels)
         if views == 2:
             spreads = [_finite(view).std() or 1 for view in _view_scores(plays)]
-            levels = replace(levels, scale=np.float32(spreads))
+            levels = replace(levels, scale=np.array(spreads, np.float32))
             plays = self.play(Option(scoring), levels)  # the system's scores follow the scale
         return self._set(Option(scoring), levels, plays), plays
 
@@ -157,7 +157,7 @@ class Training:
             sizes = np.hstack([played.probe_sizes.reshape(len(scale), -1) for _, played in plays])
             growth += [growth_of(*each, settings.far) for each in zip(views, sizes, strict=True)]
             grown = 1 / self.context.traffic.templates - 1 / sizes.clip(min=1).astype(np.float32)
-            views -= np.float32(growth)[:, None] * grown
+            views -= growth.astype(np.float32)[:, None] * grown
             growth += plays[0][1].growth
         is_confirmed = recipe.part("admission").needs_second_factor
         system = Tail(system_scores(views, scale), max(settings.far, NEAR_MISS_FAR * is_confirmed))

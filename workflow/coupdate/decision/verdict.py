@@ -160,10 +160,11 @@ class Choice:
 
 def _check_enough(context: Context) -> None:
     data, far = context.data, context.settings.far
-    if (subjects := len(data.names)) < LEAST_SUBJECTS or len(data.impostors) < LEAST_SUBJECTS:
+    subjects = len(data.names)
+    if (usable := min(subjects, len(data.impostors))) < LEAST_SUBJECTS:
         raise Unsupported(
             f"A verdict needs {LEAST_SUBJECTS} subjects with samples enough to enrol"
-            f" {context.traffic.templates} and test one; {min(subjects, len(data.impostors))} could be used."
+            f" {context.traffic.templates} and test one; {usable} could be used."
         )
     if (comparisons := (subjects - 1) * len(data.panel)) * far < LEAST_FALSE_ACCEPTS:
         raise Unsupported(

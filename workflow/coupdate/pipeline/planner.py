@@ -60,7 +60,12 @@ class Planner:
 
     def _view(self, name: str, survey: Survey) -> dict[str, Any]:
         run, listing = self.run, dict[str, Any](data=survey.data, skipped=survey.skipped)
-        view = {"extent": survey.extent, "data": survey.data, "states": survey.states, "uses": []}
+        view: dict[str, Any] = {
+            "extent": survey.extent,
+            "data": survey.data,
+            "states": survey.states,
+            "uses": [],
+        }
         view |= {"matching": "", "verdict_reads": ["scores"]}
         if matching := survey.matching:
             planned = matching_keys(matching, self.code, run.scripts)

@@ -93,9 +93,11 @@ class Policy:
     def enrol(self, samples: Sequence[Any], subject: str | None = None) -> Account:
         """A new account. Give `subject`, the id in the study, for someone who may be in the cohort:
         their own samples there would count against them."""
-        if len(self.views) == 2 and isinstance(samples, tuple) and np.ndim(samples[0][0]) == 1:
-            if all(isinstance(each, np.ndarray) for each in samples):  # an array for each view
-                samples = list(zip(*samples, strict=True))
+        is_array_for_each_view = isinstance(samples, tuple) and all(
+            isinstance(each, np.ndarray) and each.ndim == 2 for each in samples
+        )
+        if len(self.views) == 2 and is_array_for_each_view:
+            samples = list(zip(*samples, strict=True))
         if not 1 <= len(samples) <= (self.recipe.cap or len(samples)):
             raise InputError(f"Enrol {self.templates} sample(s), not {len(samples)}.")
         views = [Kept(_vectors(view, []), empty_holdings(1, view.size)) for view in self.views]

@@ -24,8 +24,8 @@ class View:
     """What the matcher learnt, such as how to standardise."""
     fitted: dict[str, np.ndarray] = field(default_factory=dict)
     """What the normalisation learnt."""
-    cohort: Sequence[np.ndarray] = ()
-    """The features of the cohort's samples, person by person. Vectors are as the gallery sees them."""
+    cohort: Any = ()
+    """The features of the cohort's samples, person by person, as the gallery sees them."""
     cohort_samples: list[str] = field(default_factory=list)
     """For imported scores, the ids of those samples, whose features the user supplies."""
     own_matcher: Any = None

@@ -40,9 +40,9 @@ def the_verdicts_pairs(study: Study, views: Extents) -> str | None:
             return (
                 "Template update turns today's probe into tomorrow's template, so a verdict needs"
                 " each subject's samples scored against each other, and all against a panel of"
-                f" impostors' samples. The view {name} lacks {view.missing_for_verdict:,} such pairs;"
-                f" they are listed in missing_pairs/{name}.csv. If the matcher is symmetric and each"
-                " pair is there once, set symmetric: true."
+                f" impostors' samples. The view {name} lacks {view.missing_for_verdict:,} such"
+                f" pairs; they are listed in missing_pairs/{name}.csv. If the matcher is symmetric"
+                " and each pair is there once, set symmetric: true."
             )
     return subjects(study, views)
 

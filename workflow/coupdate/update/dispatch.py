@@ -1,4 +1,4 @@
-"""Calling a policy's parts from compiled code: a built-in one directly, a plug-in through Python."""
+"""Calling parts from compiled code: a built-in one directly, and a plug-in through Python."""
 
 from collections.abc import Callable
 from copy import copy
@@ -47,7 +47,7 @@ def _dispatcher(kind: str, method: str) -> Callable[..., float]:
         attempt = parts.attempt
         with numba.objmode(result="float64"):
             result = _call_plugin(chosen, method, attempt, arguments)
-        return result
+        return result  # noqa: RET504 (numba cannot return from inside the block)
 
     def branch(own_handle: int, own: Any, otherwise: Any) -> Any:
         @internal(inline="always")

@@ -148,10 +148,10 @@ def _update(parts: Any, view: int, source: Source, held: Holdings, scratch: Scra
         _note_use(parts, view, held)
 
     learnt = attempt.enrolling
-    if not learnt and attempt.eligible[view]:
-        if attempt.accepted or attempt.trusted or parts.learns_rejects:
-            given = view, attempt.scores[: parts.views], parts.thresholds[UPDATE][: parts.views]
-            learnt = dispatch.admit(parts.admission, parts, given) != 0
+    may_learn = attempt.accepted or attempt.trusted or parts.learns_rejects
+    if not learnt and may_learn and attempt.eligible[view]:
+        given = view, attempt.scores[: parts.views], parts.thresholds[UPDATE][: parts.views]
+        learnt = dispatch.admit(parts.admission, parts, given) != 0
     attempt.learnt[view] = learnt
     if not learnt:
         return

@@ -38,7 +38,7 @@ class Supervision:
             ranked = remains.sum(axis=1) - remains[:, : streams.enrolled].sum(axis=1).clip(min=1)
             self.tallies[policy, name].update(listed=ranked.clip(0, self.list_length).sum())
             has_impostors = (remains & ~streams.genuine[:RUNS_REVIEWED]).any(axis=1)
-            for run in np.flatnonzero(ranked > 0):
+            for run in np.flatnonzero(ranked > 0).tolist():
                 if run == 0 or has_impostors[run]:  # elsewhere the order changes no figure
                     self._review(labels, view, run, np.flatnonzero(remains[run]), streams)
 

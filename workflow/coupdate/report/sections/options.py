@@ -96,6 +96,7 @@ def _what_to_run(entry: dict[str, Any], study: str) -> Iterator[Block]:
 
 def _options(entry: dict[str, Any], rows: pd.DataFrame) -> Iterator[Block]:
     candidate, attempts = entry["candidate"], entry["attempts"]
+    order = "time" if entry["order"] == "time" else "random"
     if entry["verdict"] != "enable":
         yield Text(
             f"It {candidate['settings']}.", lead="The best updating policy, not recommended."
@@ -110,11 +111,11 @@ def _options(entry: dict[str, Any], rows: pd.DataFrame) -> Iterator[Block]:
         rows.assign(option=rows["option"].map(names)),
         labels("option") | {"frr": (f"FRR at FAR {share(entry['far'])}", percent)} | CHANGE | RISKS,
         f"Each of {entry['subjects']:,} subjects was tested with settings chosen on others, in"
-        f" {entry['folds']} folds, with samples in {'time' if entry['order'] == 'time' else 'random'}"
-        f" order. FRR rests on {attempts['logins']:,} logins, FAR on {attempts['far']:,} impostor"
-        f" probes, contamination on {attempts['impostor']:,} impostor attempts, and takeover on"
-        f" {attempts['look_alike']:,} attempts by look-alikes. Changes are from the better way of not"
-        " updating. Brackets are 95% intervals or, for risks, 95% bounds.",
+        f" {entry['folds']} folds, with samples in {order} order. FRR rests on"
+        f" {attempts['logins']:,} logins, FAR on {attempts['far']:,} impostor probes, contamination"
+        f" on {attempts['impostor']:,} impostor attempts, and takeover on"
+        f" {attempts['look_alike']:,} attempts by look-alikes. Changes are from the better way of"
+        " not updating. Brackets are 95% intervals or, for risks, 95% bounds.",
     )
     if current := entry.get("current"):
         yield Text(

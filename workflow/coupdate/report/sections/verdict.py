@@ -54,7 +54,8 @@ def _grounds(entry: dict[str, Any], limits: dict[str, Any]) -> str:
         f"{entry['reason']} At FAR {share(entry['far'])}, {'' if is_enabled else 'the best '}{name}"
         f" takes FRR from {percent(entry['static_frr'])} to {percent(entry['frr'])}. It"
         f" {', and '.join(risks)}. What to run{'' if is_enabled else ', with no updating,'} has FRR"
-        f" {percent(entry['shipped_frr'])} and FAR {percent(entry['shipped_far'])} at its thresholds."
+        f" {percent(entry['shipped_frr'])} and FAR {percent(entry['shipped_far'])} at its"
+        " thresholds."
     )
 
 
