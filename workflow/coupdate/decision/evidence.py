@@ -79,6 +79,8 @@ class Evidence:
 
     def __init__(self, context: Context) -> None:
         self.context, self.options = context, list[Option]()
+        self.folds: list[np.ndarray] = []
+        """The accounts that tested each of the options."""
         data = context.data
         subjects, captures = len(data.names), len(data.subject_of)
         self.tried, self.rejected = np.zeros(captures, np.int32), np.zeros((4, captures), np.int32)
@@ -100,6 +102,7 @@ class Evidence:
     ) -> None:
         (streams, played), count = usual, len(self.probes)
         self.options.append(option)
+        self.folds.append(np.unique(streams.owners))
         self._add_logins(streams, played, threshold)
         self._add_probes(streams, played, threshold)
         intrusions, runs = intruded(streams, played, count)

@@ -3,10 +3,14 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
-from coupdate.decision.bounds import TWO_SIDED, lower, resampled, upper
+from coupdate.decision.bounds import ONE_SIDED, TWO_SIDED, lower, resampled, upper
 from coupdate.decision.counting import LEARNT, takeovers
 from coupdate.decision.evidence import EQUAL_FAR, LAXER, SHIPPED, STEP, STRICTER, Evidence
+
+THRESHOLD_VARIANCE = 0.004
+"""Of FAR over `far`, from setting a threshold on only so many probes and rounds."""
 
 
 def far_of(evidence: Evidence) -> float:
@@ -21,7 +25,22 @@ def threshold_noise(evidence: Evidence) -> np.ndarray:
     return steepness * np.log((evidence.far_replicates[0] / far).clip(min=0.01))
 
 
-def rates(evidence: Evidence) -> dict[str, Any]:
+def over_folds(evidence: Evidence, values: np.ndarray, low: float, high: float) -> list[float]:
+    """The shipped policy is one more choice like the folds'. So where they chose differently, an
+    interval has to hold each fold's own mean."""
+    if len(set(evidence.options)) > 1:
+        means = [float(values[accounts].mean()) for accounts in evidence.folds]
+        return [min(low, *means), max(high, *means)]
+    return [low, high]
+
+
+def least_far_bound(evidence: Evidence) -> float:
+    """The shipped threshold aims at `far` and misses it by chance, however the folds came out."""
+    variance = 2 / len(evidence.probes) + THRESHOLD_VARIANCE
+    return float(evidence.context.settings.far * (1 + ndtri(1 - ONE_SIDED) * np.sqrt(variance)))
+
+
+def rates(evidence: Evidence, is_fitted: bool = True) -> dict[str, Any]:
     """At the policy's own thresholds, but for `frr`, which is at exactly the FAR asked for."""
     frr, noise = evidence.frr(SHIPPED), threshold_noise(evidence)
     low = lower(resampled(frr, 0) + noise, TWO_SIDED)
@@ -29,11 +48,13 @@ def rates(evidence: Evidence) -> dict[str, Any]:
     return {
         "frr": float(evidence.frr(EQUAL_FAR).mean()),
         "shipped_frr": float(frr.mean()),
-        "shipped_frr_interval": [max(low, 0.0), min(high, 1.0)],
+        "shipped_frr_interval": over_folds(evidence, frr, max(low, 0.0), min(high, 1.0)),
         "shipped_frr_by_login": float(evidence.rejected[SHIPPED].sum() / evidence.tried.sum()),
         "shipped_far": far_of(evidence),
         "shipped_far_low": lower(evidence.far_replicates[0]),
-        "shipped_far_high": upper(evidence.far_replicates[1]),
+        "shipped_far_high": max(
+            upper(evidence.far_replicates[1]), is_fitted * least_far_bound(evidence)
+        ),
         "highest_far": float((evidence.periods[:, 0] / evidence.periods[:, 1]).max()),
     }
 

@@ -53,7 +53,7 @@ class Findings:
             "static_frr": float(baseline.frr(at).mean()),
             "frr_change": value,
             "frr_change_interval": [low, high],
-            **rates(self.evidence[name]),
+            **rates(self.evidence[name], is_fitted=name != "current"),
             **risks(self.evidence[name], self.evidence[without]),
         }
 
