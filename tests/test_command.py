@@ -45,7 +45,7 @@ def test_check_describes_a_study_and_scores_nothing(here, capsys):
         "duplicates: 1",
         "simulations",
         "GB",
-        "takes about 10 seconds",
+        "0 seconds on",
     ]:
         assert fact in printed
     assert not list(here.path.rglob("*.npz"))

@@ -232,6 +232,7 @@ def test_dates_say_when_to_enrol_again_and_groups_who_is_worse_off():
         steady
     ]
     order, asked = rng.permutation(1200), LIFTED | {"caps": [2], "anchor_far": 0}
+    asked |= {"keep": ["oldest"], "update_far": [0.01]}
     found = [
         coupdate.decide(
             people.vectors[order],

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from coupdate.files import digest
-from coupdate.matchers.distances import score_many
+from coupdate.matchers.bulk import score_many
 from coupdate.runtime.view import View
 from coupdate.update.records import BY_TABLE, NO_SCORE, Source
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from coupdate.decision.data import BLOCK_ROWS, Data, starts_of
-from coupdate.matchers.distances import score_many
+from coupdate.matchers.bulk import score_many
 from coupdate.runtime.view import View
 from coupdate.update.cohort import enrol_cohort, find_neighbours, score_cohort
 from coupdate.update.recipe import Levels, Recipe, assemble

@@ -49,8 +49,3 @@ def score_rows(probes: np.ndarray, references: np.ndarray, metric: int) -> np.nd
             for j in range(start, min(start + step, len(references))):
                 scores[i, j] = score_pair(probes[i], references[j], metric)
     return scores
-
-
-def score_many(probes: np.ndarray, references: np.ndarray, metric: int) -> np.ndarray:
-    """As `score_rows`, but faster where that costs no more than the last bit of a score."""
-    return probes @ references.T if metric == COSINE else score_rows(probes, references, metric)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from coupdate.errors import FailureToAcquire, InputError
-from coupdate.matchers.distances import METRICS, score_many
+from coupdate.matchers.bulk import score_many
+from coupdate.matchers.distances import METRICS
 from coupdate.matchers.registry import make_matcher
 from coupdate.matchers.vectors import VectorMatcher
 from coupdate.update.records import BY_TABLE, NO_SCORE
