@@ -34,6 +34,7 @@ rule write_verdicts:
     """Every system's verdict, with thresholds to deploy."""
     input:
         parts=RUN.parts("decision"),
+        audits=RUN.audits_for_verdicts,
         plan=RUN.plan_for("write_verdicts"),
     output:
         decision=report(RESULTS + "/decision.json", category="Report"),
@@ -44,7 +45,7 @@ rule write_verdicts:
     resources:
         **RUN.resources("write_verdicts"),
     params:
-        systems=lambda wildcards: list(STUDY.systems),
+        systems=lambda wildcards: [[name, each.views] for name, each in STUDY.systems.items()],
         lacking=RUN.lacking("decision"),
     message:
         "Writing decision.json"

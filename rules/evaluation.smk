@@ -1,3 +1,22 @@
+rule audit_scores:
+    """Wrong labels, copies and other faults that a view's scores show."""
+    input:
+        scores=STORE,
+        plan=RUN.plan_for("audit_scores"),
+    output:
+        tables=RESULTS + "/.work/parts/audit_scores/{view}.zip",
+    log:
+        RESULTS + "/logs/audit_scores/{view}.log",
+    benchmark:
+        RESULTS + "/benchmarks/audit_scores/{view}.tsv"
+    resources:
+        **RUN.resources("audit_scores"),
+    message:
+        "Auditing {wildcards.view}"
+    script:
+        "../workflow/scripts/audit_scores.py"
+
+
 rule evaluate_matcher:
     """A view's error rates, with intervals."""
     input:

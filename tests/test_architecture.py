@@ -19,6 +19,7 @@ FLOW = [
     "matchers",
     "scores",
     "evaluation",
+    "audit",
     "update",
     "runtime",
     "models",

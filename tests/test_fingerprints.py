@@ -104,8 +104,8 @@ def test_the_three_template_formats_describe_one_print(prints, tmp_path):
     minutiae = analyse(prints[0]).minutiae
     x, y, quality = minutiae[:, 0].round(), minutiae[:, 1].round(), 100 * minutiae[:, 3]
     theta = np.degrees(-minutiae[:, 2]) % 360
-    np.savetxt(tmp_path / "nist", np.c_[x, 300 - y, theta, quality], "%d")
-    np.savetxt(tmp_path / "m1", np.c_[x, y, (theta + 180) % 360 / 2, quality], "%d")
+    np.savetxt(tmp_path / "nist", np.c_[x, 300 - y, (theta + 180) % 360, quality], "%d")
+    np.savetxt(tmp_path / "m1", np.c_[x, y, theta / 2, quality], "%d")
     body = b"".join(
         struct.pack(">HHBB", 2 * int(a) | 0x4000, 2 * int(b), int(t / 360 * 256), int(q))
         for a, b, t, q in np.c_[x, y, theta, quality]

@@ -214,8 +214,10 @@ def test_exports_read_back_and_keep_text_as_text(read, tmp_path):
     assert '"\'=a b_1"' in (tmp_path / "out.csv").read_text()
     export_bob(store, tmp_path / "out.txt")
     words = [line.split() for line in (tmp_path / "out.txt").read_text().splitlines()]
-    genuine = {float(score) for claimed, real, _, score in words if claimed == real}
+    genuine = {float(score) for label, score in words if label == "1"}
     assert genuine == {score for score in SCORES.values() if score > 0.5}
+    again = read((tmp_path / "out.txt").read_text(), format="bob")
+    assert sorted(again.pairs.score) == sorted(SCORES.values())
 
 
 def test_bob_files_with_dummy_labels_keep_every_row(read):

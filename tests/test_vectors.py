@@ -67,7 +67,7 @@ def test_every_container_gives_the_same_vectors(tmp_path, monkeypatch, name, wri
 @pytest.mark.parametrize(
     ("table", "view", "message"),
     [
-        (TABLE, {}, "the column 'rep' holds only whole numbers"),
+        (TABLE, {}, "the columns 'rep' are named unlike the others"),
         (TABLE.assign(camera="left"), {"sample": "rep"}, "list it under 'ignore'"),
         (TABLE.assign(rep=1), {"sample": "rep"}, "line 3: the sample '007/1' is in line 2"),
         (TABLE.assign(v3=np.inf), {"sample": "rep"}, "line 2: 'v3' is infinite"),

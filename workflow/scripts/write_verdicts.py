@@ -4,5 +4,6 @@ from coupdate.files import write_json
 from coupdate.report.results import Results
 
 with running(snakemake) as job:
-    results = Results(read_bundles(snakemake.input.parts), dict(snakemake.params))
+    tables = read_bundles([*snakemake.input.parts, *snakemake.input.audits])
+    results = Results(tables, dict(snakemake.params))
     write_json(job.draft(snakemake.output.decision), results.verdicts, indent=2)

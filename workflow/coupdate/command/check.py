@@ -4,18 +4,38 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from textwrap import fill
-from typing import Any
+from typing import Any, NamedTuple, Self
+
+import pandas as pd
 
 from coupdate.command.opening import has_data
 from coupdate.config.study import Study
 from coupdate.config.views import FileView
 from coupdate.pipeline.run import Run
 from coupdate.pipeline.survey import Survey, check_settings, matcher_of, survey_study, traits_of
+from coupdate.samples.duplicates import find_duplicates
+from coupdate.samples.sample import is_numbered
 from coupdate.scores.extent import Extent
+from coupdate.scores.store import samples_table
+from coupdate.scores.systems import pair_up
 from coupdate.stages import STAGES
 from coupdate.stages.costs import SECONDS_TO_START, Cost, generation, report, storing
 from coupdate.stages.limits import DISK_BYTES_A_PAIR, check_limits, too_many_pairs
 from coupdate.wording import some
+
+
+class Samples(NamedTuple):
+    """A view's samples, as its store will have them."""
+
+    samples: pd.DataFrame
+    subjects: list[str]
+
+    @classmethod
+    def of(cls, survey: Survey) -> Self:
+        if not (matching := survey.matching):
+            return cls(pd.DataFrame(survey.samples), list(survey.counts))
+        copies = find_duplicates(matching.samples, [item.digest for item in matching.items])
+        return cls(samples_table(matching.samples, {}, copies), list(survey.counts))
 
 
 def describe_study(run: Run) -> Iterator[str]:
@@ -26,15 +46,18 @@ def describe_study(run: Run) -> Iterator[str]:
         for name, survey in surveys.items():
             yield from _describe_view(name, survey)
         extents = {name: survey.extent for name, survey in surveys.items()}
+        pairings = {name: _pairing(study, name, surveys) for name in study.systems}
         traits = {name: s.matching.traits for name, s in surveys.items() if s.matching}
     else:
         yield "The config is valid. Its synthetic images do not exist yet; a run generates them."
         views = {name: view for name, view in study.views.items() if isinstance(view, FileView)}
         traits = {name: traits_of(matcher_of(view)) for name, view in views.items()}
-        extents = {name: _synthetic_extent(study) for name in study.views}
+        extents, pairings = {name: _synthetic_extent(study) for name in study.views}, {}
     check_limits(study, extents)
     for name in study.systems:
-        yield from _describe_system(study, name, extents)
+        yield f"System {name} ({', '.join(study.systems[name].views)})"
+        yield from pairings.get(name, [])
+        yield from _describe_stages(study, name, extents)
     for name, view in extents.items():
         if excess := too_many_pairs(study, name, view):
             yield excess
@@ -56,6 +79,12 @@ def _describe_view(name: str, survey: Survey) -> Iterator[str]:
         each = f"{least}" if least == most else f"{least} to {most}"
         yield f"  {len(counts):,} subjects, {survey.extent.samples:,} samples ({each} each)"
     yield f"  {survey.pairs:,} pairs"
+    if survey.features:
+        yield f"  features: {survey.features}"
+    if counts:
+        yield f"  ordered by: {_ordering(Samples.of(survey).samples)}"
+    if survey.excluded:
+        yield _counted("excluded", survey.excluded)
     if survey.matching:
         yield _counted("skipped files", survey.skipped)
         yield _counted("duplicates", survey.duplicates)
@@ -64,13 +93,34 @@ def _describe_view(name: str, survey: Survey) -> Iterator[str]:
     yield from (f"  {remark}" for remark in survey.remarks)
 
 
+def _ordering(samples: pd.DataFrame) -> str:
+    keys = [key for key in ("date", "session") if samples[key].any()]
+    is_by_row = all(map(is_numbered, samples.itertuples()))
+    return ", then ".join([*keys, "row" if is_by_row else "sample name"])
+
+
+def _pairing(study: Study, name: str, surveys: dict[str, Survey]) -> Iterator[str]:
+    system = study.systems[name]
+    if len(system.views) < 2 or not all(surveys[view].counts for view in system.views):
+        return
+    views = [Samples.of(surveys[view]) for view in system.views]
+    how, members = pair_up(views, system.chimeric, study.seed, ("both", "probe", "reference"))
+    count = sum(member.rows.shape[1] for member in members)
+    subjects = "subjects at random" if system.chimeric else "subjects by id"
+    yield f"  pairs {len(members):,} {subjects}, and {count:,} samples by {how}"
+    for position, (view, each) in enumerate(zip(system.views, views, strict=True)):
+        table = each.samples[each.samples["status"] != "duplicate"]
+        paired = [row for member in members for row in member.rows[position]]
+        if unpaired := list(table["sample"].drop(paired)):
+            yield _counted(f"samples of {view} left out, with no partner", unpaired)
+
+
 def _counted(title: str, items: list[str]) -> str:
     return f"  {title}: {len(items):,}" + (f" ({some(items)})" if items else "")
 
 
-def _describe_system(study: Study, name: str, extents: dict[str, Extent]) -> Iterator[str]:
+def _describe_stages(study: Study, name: str, extents: dict[str, Extent]) -> Iterator[str]:
     views = {view: extents[view] for view in study.systems[name].views}
-    yield f"System {name} ({', '.join(views)})"
     reasons = defaultdict(list)
     for stage in STAGES.values():
         reasons[stage.analyses[0].lacks(study, views)].append(stage.name)

@@ -9,7 +9,7 @@ from coupdate.config.classifiers import Classifiers
 from coupdate.config.decision import Decision
 from coupdate.config.section import Count, Name, Positive, Rate, Section
 from coupdate.config.simulation import Simulation, Thresholds
-from coupdate.config.views import PATH_KEYS, ScoreView, View, parse_view
+from coupdate.config.views import ScoreView, View, parse_view
 from coupdate.errors import InputError, suggest
 
 MOST_ATTEMPTS = 10_000_000
@@ -121,7 +121,7 @@ class Study(Section):
         """A view whose paths start from the working directory. `results` is the study's folder."""
         view = self.views[name]
         root = Path(results, "synthetic") if self.synthetic else Path(self.data).expanduser()
-        given = {key: path for key in PATH_KEYS if (path := getattr(view, key, None))}
+        given = view.paths
         return view.model_copy(
             update={key: str(root / Path(path).expanduser()) for key, path in given.items()}
         )
@@ -130,10 +130,7 @@ class Study(Section):
         """The files and folders that the views name, by their keys."""
         views = {name: self.located(name, results) for name in self.views}
         return {
-            f"views.{name}.{key}": path
-            for name, view in views.items()
-            for key in PATH_KEYS
-            if (path := getattr(view, key, None))
+            f"views.{name}.{k}": path for name, v in views.items() for k, path in v.paths.items()
         }
 
     def as_config(self) -> dict[str, Any]:

@@ -7,14 +7,34 @@ from pydantic import model_validator
 from coupdate.config.section import Count, Positive, Section
 from coupdate.errors import suggest
 
-PATH_KEYS = ("images", "templates", "features", "scores", "impostor_scores", "manifest", "training")
+PATH_KEYS = (
+    "images",
+    "templates",
+    "features",
+    "scores",
+    "impostor_scores",
+    "manifest",
+    "training",
+    "exclude",
+)
 COLUMN_KEYS = (
     *("subject", "session", "sample", "date", "quality", "group", "columns", "ignore"),
     *("probe", "reference", "score", "probe_subject", "reference_subject"),
 )
 
 
-class FileView(Section):
+class AnyView(Section):
+    exclude: list[str] | str = []
+    """The ids of samples or subjects to leave out, or a table of them such as the audit's."""
+
+    @property
+    def paths(self) -> dict[str, str]:
+        """The files and folders that it names, by their keys."""
+        given = {key: getattr(self, key, None) for key in PATH_KEYS}
+        return {key: path for key, path in given.items() if path and isinstance(path, str)}
+
+
+class FileView(AnyView):
     """One file a sample, found by a pattern or listed in a manifest."""
 
     takes_options = True
@@ -42,9 +62,10 @@ class TemplateView(FileView):
     matcher: Literal["minutiae"] = "minutiae"
     xyt: Literal["nist", "m1"] = "nist"
     dpi: Positive = 500
+    trust_headers: bool = True
 
 
-class FeatureView(Section):
+class FeatureView(AnyView):
     features: str
     manifest: str | None = None
     subject: str = "subject"
@@ -61,9 +82,9 @@ class FeatureView(Section):
     samples_per_subject: Count | None = None
 
 
-class ScoreView(Section):
+class ScoreView(AnyView):
     scores: str
-    format: Literal["table", "matrix", "bob", "bozorth3", "lists"] = "table"
+    format: Literal["table", "matrix", "bob", "bozorth3", "lists", "trials"] = "table"
     higher_is: Literal["similar", "different"]
     impostor_scores: str | None = None
     pattern: str | None = None

@@ -1,9 +1,11 @@
 """What a run says when it ends."""
 
+import csv
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from coupdate.audit import wording as audit
 from coupdate.decision.wording import sentence
 from coupdate.files import read_json
 from coupdate.pipeline.receipts import SET_ASIDE
@@ -22,11 +24,19 @@ def answer(run: Run, is_current: Callable[[str], bool]) -> Iterator[str]:
     present += [name for name in policies if (folder / name).exists()]
     current = set(filter(is_current, present))
     verdicts = read_json(folder / "decision.json") if "decision.json" in current else []
-    yield from map(sentence, verdicts)
+    yield from (f"{sentence(entry)} {entry['doubt']}".strip() for entry in verdicts)
+    if "tables/audit_costs.csv" in current:
+        with (folder / "tables/audit_costs.csv").open(encoding="utf-8", newline="") as file:
+            findings = list(map(audit.sentence, csv.DictReader(file)))
+        yield from findings
+        if findings:
+            yield f"Nothing was dropped. The findings are listed in {folder / 'tables/audit.csv'}"
 
     for name, view in run.plan.views.items():
         if (about := f"scores/{name}/_about.json") in current:
             yield from (f"View {name}: {remark}" for remark in read_json(folder / about)["remarks"])
+        if view["excluded"]:
+            yield f"View {name}: {view['excluded']:,} sample(s) or subject(s) were excluded."
         if view["skipped"]:
             yield f"View {name}: {view['skipped']:,} other file(s) were skipped, as no samples."
     if "report.html" in current:

@@ -86,7 +86,9 @@ class Planner:
             }
         else:
             listing["view"] = run.study.located(name, run.layout.folder).model_dump()
+            listing |= {"excluded": survey.excluded, "shelved": survey.shelved}
         path = f".work/listings/{digest(listing)}.json"
         write_json(run.layout.folder / path, listing)
         self.plan.states[str(run.layout.folder / path)] = state_of(run.layout.folder / path)
-        return view | {"listing": path, "skipped": len(survey.skipped)}
+        left_out = {"skipped": len(survey.skipped), "excluded": len(survey.excluded)}
+        return view | {"listing": path, **left_out}

@@ -14,7 +14,7 @@ def about_the_study(plan: Plan, run: Run) -> dict[str, Any]:
     views = {name: run.study.located(name, run.layout.folder) for name in run.study.views}
     versions = {"coupdate": version_of("coupdate"), "python": platform.python_version()}
     return {
-        "systems": list(run.study.systems),
+        "systems": [[name, system.views] for name, system in run.study.systems.items()],
         "skipped": {name: view["skipped"] for name, view in plan.views.items()},
         "images": {name: v.images for name, v in views.items() if isinstance(v, ImageView)},
         "versions": versions | {name: v for name, v in sorted(plan.versions.items()) if v},

@@ -40,6 +40,7 @@ THREAD_LIMITS = (
 """Snakemake limits only BLAS and OpenMP. Jobs with more than one core use processes."""
 INTERPRETER_MB = 600
 SPARE_MINUTES, SPARE_FACTOR = 5, 10
+QUICKLY_SCORED = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,16 @@ class Rules:
     def parts(self, *stages: str) -> Callable[[Any], list[str]]:
         """An input: the bundles of tables of these stages."""
         return lambda _: [f"{self.results}/{p}" for p in parts(self.study, self.extents, stages)]
+
+    def audits_for_verdicts(self, wildcards: Any) -> list[str]:
+        """An input. A large view of vectors is not scored in full just for this."""
+        small = min(QUICKLY_SCORED, self.study.limits.pairs)
+        extents = {
+            name: extent
+            for name, extent in self.extents.items()
+            if "scores" in self.plan.views[name]["verdict_reads"] or extent.pairs <= small
+        }
+        return [f"{self.results}/{path}" for path in parts(self.study, extents, ["audit"])]
 
     def target(self, name: str) -> Callable[[Any], list[str]]:
         def files(wildcards: Any) -> list[str]:

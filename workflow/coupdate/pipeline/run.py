@@ -117,6 +117,10 @@ class Run:
         for path in [*work.glob("parts/**/*.zip"), *work.glob("*/*.json")]:
             if path.parent.name != "receipts" and self.receipts.name(path) not in wanted:
                 self.receipts.unlink(path)
+        for shelf in set(work.glob("imported/*")) - {
+            work / "imported" / v for v in self.study.views
+        }:
+            shutil.rmtree(shelf, ignore_errors=True)
         for depth in ("", "*/", ".work/**/"):
             for draft in list(folder.glob(f"{depth}{PARTIAL_PREFIX}*/")):
                 shutil.rmtree(draft, ignore_errors=True)

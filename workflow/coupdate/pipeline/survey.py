@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,19 +23,25 @@ from coupdate.matchers.registry import BUILT_IN, checked_options, matcher_class
 from coupdate.parts import part_class
 from coupdate.pipeline.code import Code
 from coupdate.pipeline.layout import Layout
+from coupdate.pipeline.shelf import shelve
 from coupdate.pipeline.watching import Memory, state_of
+from coupdate.samples import resolution
 from coupdate.samples.contents import sample_digest
 from coupdate.samples.duplicates import find_duplicates
+from coupdate.samples.exclusion import excluded_ids
 from coupdate.samples.listing import STRAY, Listing, files_under, list_files
 from coupdate.samples.sample import Sample, in_order
-from coupdate.samples.tables import check_is_file
+from coupdate.samples.tables import files_of
+from coupdate.samples.templates import TemplateFiles
 from coupdate.samples.vectors import read_vectors
 from coupdate.scores import importing
 from coupdate.scores.extent import Extent
 from coupdate.scores.shards import Item
 from coupdate.scores.systems import pair_subjects
+from coupdate.wording import some
 
 ROW_READER = "coupdate.samples.vectors:VectorRows"
+PAIRED_BY = ["sample", "subject", "session", "capture", "date", "role", "status"]
 TRAITS = {
     "symmetric": False,
     "comparisons_per_second": 10_000,
@@ -87,6 +93,13 @@ class Survey:
     missing_pairs: int = 0
     missing_for_verdict: int = 0
     matching: Matching | None = None
+    excluded: list[str] = field(default_factory=list)
+    features: str = ""
+    """How many a vector has, and their names."""
+    samples: dict[str, list[str]] = field(default_factory=dict)
+    """Of imported scores: the columns that order and pair their samples."""
+    shelved: str = ""
+    """Where imported scores wait for their job."""
 
     @property
     def extent(self) -> Extent:
@@ -112,7 +125,7 @@ def survey_study(study: Study, layout: Layout) -> dict[str, Survey]:
     for name in study.views:
         with _blaming(f"views.{name}"):
             memory = Memory(layout.work / "digests" / f"{name}.json")
-            surveys[name] = _survey_view(study.located(name, layout.folder), memory)
+            surveys[name] = _survey_view(name, study.located(name, layout.folder), memory, layout)
             memory.save()
     subjects = {subject for survey in surveys.values() for subject in survey.counts}
     for subject in set(study.report.subjects) - subjects:
@@ -131,13 +144,14 @@ def survey_study(study: Study, layout: Layout) -> dict[str, Survey]:
     return surveys
 
 
-def _survey_view(view: View, memory: Memory) -> Survey:
+def _survey_view(name: str, view: View, memory: Memory, layout: Layout) -> Survey:
+    excluded = sorted(set(excluded_ids(view, name)))
     if isinstance(view, ScoreView):
-        survey = _survey_scores(view, memory)
+        survey = _survey_scores(view, excluded, memory, layout.work / "imported" / name)
     elif isinstance(view, FeatureView):
-        survey = _survey_vectors(view)
+        survey = _survey_vectors(view, excluded)
     else:
-        survey = _survey_files(view, memory)
+        survey = _survey_files(view, excluded, memory)
     if len(survey.counts) == 1:
         raise InputError(
             f"all samples are of one subject, '{next(iter(survey.counts))}', so there are no "
@@ -161,54 +175,67 @@ def traits_of(matcher: dict[str, Any]) -> dict[str, Any]:
     return {name: getattr(instance, name, default) for name, default in TRAITS.items()}
 
 
-def _survey_files(view: ImageView | TemplateView, memory: Memory) -> Survey:
+def _survey_files(view: ImageView | TemplateView, excluded: list[str], memory: Memory) -> Survey:
     if isinstance(view, TemplateView):
-        folder, options = view.templates, {"xyt": view.xyt, "dpi": view.dpi}
+        folder, options = view.templates, view.model_dump(include={"xyt", "dpi", "trust_headers"})
         reader = {"name": "coupdate.samples.templates:TemplateFiles", "options": options}
     else:
         folder, reader = view.images, {"name": "coupdate.samples.images:ImageFiles", "options": {}}
-    listing = list_files(folder, view)
+    listing = list_files(folder, view).without(excluded)
     items = training = _items(folder, listing.samples, memory)
     if view.training:
         files = [Sample(name, "") for name in files_under(view.training) if not STRAY.search(name)]
         training = _items(view.training, files, memory)
+    matcher = matcher_of(view)
+    judged = items[:: 1 + len(items) // resolution.SAMPLES_JUDGED]
+    files_judged = [(str(item.place), item.digest) for item in judged]
+    if isinstance(view, TemplateView):
+        resolution.check_templates(files_judged, TemplateFiles(**options))
+    elif dpi := getattr(matcher_class(matcher["name"])(**matcher["options"]), "dpi", None):
+        memory.recall(digest(files_judged, dpi), lambda: resolution.check_prints(files_judged, dpi))
     read = {str(item.place) for item in items + training} | set(filter(None, [view.manifest]))
-    return _matched(matcher_of(view), reader, listing, items, training, sorted(read))
+    return _matched(matcher, reader, listing, items, training, sorted(read))
 
 
-def _survey_vectors(view: FeatureView) -> Survey:
+def _survey_vectors(view: FeatureView, excluded: list[str]) -> Survey:
     vectors = read_vectors(view)
     row_of = {sample: row for row, sample in enumerate(vectors.samples)}
-    samples = in_order(vectors.samples, view.samples_per_subject)
-    items = [Item(row_of[sample], vectors.digest(row_of[sample])) for sample in samples]
+    listing = Listing(in_order(vectors.samples, view.samples_per_subject), []).without(excluded)
+    items = [Item(row_of[sample], vectors.digest(row_of[sample])) for sample in listing.samples]
     matcher = {"name": "vectors", "options": view.model_dump(include={"metric", "standardise"})}
     reader = {"name": ROW_READER, "options": {"view": view.model_dump()}}
-    read = list(filter(None, [view.features, view.manifest]))
-    return _matched(matcher, reader, Listing(samples, []), items, items, read)
+    read = [*map(str, files_of(view.features)), *filter(None, [view.manifest])]
+    survey = _matched(matcher, reader, listing, items, items, read)
+    names = f" ({some(vectors.names)})" * bool(vectors.names)
+    return replace(survey, features=f"{vectors.values.shape[1]:,}{names}")
 
 
-def _survey_scores(view: ScoreView, memory: Memory) -> Survey:
+def _survey_scores(view: ScoreView, excluded: list[str], memory: Memory, shelf: Path) -> Survey:
     """Reads the whole file, so the answer is kept for as long as the file and the reader are."""
-    paths = [path for path in (view.scores, view.impostor_scores, view.manifest) if path]
-    for path in paths:
-        check_is_file(path)
+    given = filter(None, [view.scores, view.impostor_scores, view.manifest])
+    paths = [str(file) for path in given for file in files_of(path)]
     states = {path: state_of(path) for path in paths}
-    data = digest([memory.of(path, digest_file) for path in paths])
+    data = digest([memory.of(path, digest_file) for path in paths], *excluded)
+    reader = Code().closure(classes=[importing.__name__]).digests
+    key = digest(data, view.model_dump(exclude=set(PATH_KEYS)), reader)
 
     def contents() -> dict[str, Any]:
-        imported = importing.import_scores(view)
+        imported = importing.import_scores(view, excluded)
         for path in (path for path in paths if state_of(path) != states[path]):
             raise changed_meanwhile(path)
+        shelve(imported, shelf / key)
+        named = imported.samples[PAIRED_BY][: None if imported.about.has_subjects else 0]
         return {
-            "counts": Counter(imported.samples["subject"]) if imported.about.has_subjects else {},
+            "counts": Counter(named["subject"]),
+            "samples": named.to_dict("list"),
             "pairs": len(imported.pairs.score),
             "remarks": imported.about.remarks,
             "missing_pairs": imported.missing_pairs,
             "missing_for_verdict": imported.missing_for_verdict,
         }
 
-    reader = Code().closure(classes=[importing.__name__]).digests
-    found = memory.recall(digest(data, view.model_dump(exclude=set(PATH_KEYS)), reader), contents)
+    found = memory.recall(key, contents)
+    found = found | {"excluded": excluded, "shelved": str(shelf / key)}
     return Survey(data=data, files=paths, states=states, **found)
 
 
@@ -245,6 +272,7 @@ def _matched(
         states,
         listing.skipped,
         [f"{samples[index].sample}: {reason}" for index, reason in copies.items()],
+        excluded=listing.excluded,
         matching=Matching(
             matcher, reader, samples, items, training * traits["learns"], other_sources, traits
         ),

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from coupdate.audit.wording import doubt
 from coupdate.decision.wording import without_verdict
 from coupdate.stages import STAGES
 
@@ -45,7 +46,12 @@ class Results:
         entries = {row.system: json.loads(row.entry) for row in self.rows("verdicts").itertuples()}
         for system, reason in self.lacking("decision").items():
             entries[system] = without_verdict(reason)
-        return [{"system": system, **entries[system]} for system in self.about["systems"]]
+        costs = self.rows("audit_costs").to_dict("records")
+        return [
+            {"system": name, **entries[name]}
+            | {"doubt": doubt(cost for cost in costs if cost["view"] in views)}
+            for name, views in self.about["systems"]
+        ]
 
 
 def select(table: pd.DataFrame, **where: Any) -> pd.DataFrame:

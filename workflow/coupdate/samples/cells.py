@@ -59,9 +59,19 @@ class Block:
                 return self
         return self.filtered(pc.invert(empty))
 
+    def _plain(self, position: int) -> pa.Array:
+        column = self.columns[position]
+        kind = getattr(column.type, "storage_type", column.type)
+        if pa.types.is_nested(kind) or "binary" in str(kind):
+            raise InputError(
+                f"{self.path}: the column '{self.header[position]}' holds {kind}, where numbers or"
+                " text are needed. Save a vector as a list of numbers."
+            )
+        return column
+
     def codes(self, position: int) -> tuple[list[str], np.ndarray]:
         """A column's distinct ids, and each row's index into them. No cell may be blank."""
-        column = self.columns[position]
+        column = self._plain(position)
         if (blank := _blank(column)).true_count:
             problem = f"the '{self.header[position]}' cell is empty"
             self.fail(_first(blank), f"{problem}. Fill it in, or remove the row.")
@@ -75,7 +85,7 @@ class Block:
 
     def numbers(self, position: int) -> np.ndarray:
         """float64, with NaN for a missing value. An infinity is an error."""
-        column = self.columns[position]
+        column = self._plain(position)
         if not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
             column = self._parse(column.cast(pa.string()), self.header[position])
         values = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
@@ -89,7 +99,9 @@ class Block:
     def matrix(self, positions: list[int]) -> np.ndarray:
         """[row, column]. The columns are read as one, so they share a decimal mark."""
         columns = [self.columns[position] for position in positions]
-        if len({column.type for column in columns}) == 1:
+        if len({column.type for column in columns}) == 1 and not pa.types.is_nested(
+            columns[0].type
+        ):
             lines = np.tile(self.lines, len(columns))
             with suppress(InputError):  # read singly below, for a message that names the column
                 joined = self.with_columns([pa.concat_arrays(columns)], lines=lines)

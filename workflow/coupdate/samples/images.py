@@ -1,6 +1,7 @@
 """The one image loader."""
 
 import io
+import re
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,10 @@ from coupdate.errors import FailureToAcquire
 from coupdate.samples.contents import read_sample_file
 
 MAX_PIXELS = 50_000_000
+WHITES = (1, 255, 1023, 4095, 16383, 65535)
+PHOTOMETRIC = 262
+"""The TIFF tag that says which end is white. Pillow heeds it only for eight bits or fewer."""
+NETPBM = re.compile(rb"P([56])" + rb"(?:\s|#[^\r\n]*[\r\n])+(\d+)" * 3 + rb"\s")
 WSQ_MAGIC = b"\xff\xa0"
 
 # Pillow's own warning comes at a size that is refused here anyway.
@@ -33,9 +38,10 @@ def decode_image(data: bytes) -> np.ndarray:
     try:
         if data.startswith(WSQ_MAGIC):
             return _decode_wsq(data)
-        with Image.open(io.BytesIO(data)) as image:
+        with Image.open(io.BytesIO(_whole_rows(data))) as image:
             _check_size(image)
-            return _grey(ImageOps.exif_transpose(image))
+            white_is_zero = getattr(image, "tag_v2", {}).get(PHOTOMETRIC) == 0
+            return _grey(ImageOps.exif_transpose(image), white_is_zero)
     except Image.DecompressionBombError:
         raise FailureToAcquire(f"over the limit of {MAX_PIXELS:,} pixels; scale it down") from None
     except UnidentifiedImageError:
@@ -68,24 +74,50 @@ def _decode_wsq(data: bytes) -> np.ndarray:
     return np.frombuffer(pixels, np.uint8).reshape(height, width).copy()
 
 
-def _grey(image: Image.Image) -> np.ndarray:
+def _whole_rows(data: bytes) -> bytes:
+    """Bytes to spare in a binary PGM or PPM would shift its pixels. Windows leaves one after the
+    header, or one for each pixel that looks like a line break."""
+    if not (header := NETPBM.match(data)):
+        return data
+    kind, width, height, top = map(int, header.groups())
+    needed, body = width * height * (1 + 2 * (kind == 6)) * (1 + (top > 255)), data[header.end() :]
+    ends_in_return = header[0].endswith(b"\r")
+    for pixels in (body[1:], body[1:].replace(b"\r\n", b"\n")) if ends_in_return else ():
+        if body[:1] == b"\n" and (len(pixels) == needed or pixels[needed:] in (b"\n", b"\r\n")):
+            return header[0] + pixels[:needed]
+    if body[needed:].strip():
+        raise FailureToAcquire(f"a damaged image ({len(body) - needed:,} bytes to spare)")
+    return data
+
+
+def _grey(image: Image.Image, white_is_zero: bool) -> np.ndarray:
     if image.mode.startswith(("I", "F")):
-        return _to_eight_bits(np.nan_to_num(np.asarray(image, dtype=np.float64)).clip(min=0))
+        return _to_eight_bits(
+            np.nan_to_num(np.asarray(image, dtype=np.float64), posinf=0, neginf=0), white_is_zero
+        )
     if image.has_transparency_data:
         paper = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(paper, image.convert("RGBA"))
     return np.array(image.convert("L"))
 
 
-def _to_eight_bits(values: np.ndarray) -> np.ndarray:
-    """Deep images hold 0-1, 8, 12 or 16 bits; the brightest pixel tells which."""
-    brightest = values.max()
-    if brightest > 255 and not (values % 256).any():
-        return (values / 256).clip(max=255).astype(np.uint8)
-    if brightest > 255 and not (values % 257).any():
-        brightest = 65535
-    white = next((top for top in (1, 255, 4095, 65535) if brightest <= top), brightest)
-    return np.rint(values * (255 / white)).astype(np.uint8)
+def _to_eight_bits(values: np.ndarray, white_is_zero: bool) -> np.ndarray:
+    """A deep image's file does not say how much of its range is used; its extremes do."""
+    darkest, brightest = values.min(), values.max()
+    if darkest < 0:  # signed: black is as far below 0 as white is above
+        reach = max(-darkest, brightest)
+        whole = reach > 1 and not (values % 1).any()
+        half = 2.0 ** np.ceil(np.log2(max(-darkest, brightest + whole, 1)))
+        values, brightest = (
+            (values + half, 2 * half - 1) if whole else ((values + half) / (2 * half), 1)
+        )
+    white = next((top for top in WHITES if brightest <= top), brightest)
+    if white > 255 and not (values % 257).any():
+        white = 65535
+    shift = (white + 1) / 256
+    is_shifted = white > 255 and not (values % shift).any()  # eight bits, moved up
+    levels = np.rint(values / shift if is_shifted else values * (255 / white)).astype(np.uint8)
+    return 255 - levels if white_is_zero else levels
 
 
 class ImageFiles:

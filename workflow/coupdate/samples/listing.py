@@ -1,12 +1,14 @@
 """Which files of a folder are samples."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 
 from coupdate.config.views import FileView
 from coupdate.errors import InputError
 from coupdate.files import walk
+from coupdate.samples.exclusion import is_kept
 from coupdate.samples.images import is_image
 from coupdate.samples.manifest import read_manifest
 from coupdate.samples.pattern import Pattern
@@ -20,6 +22,12 @@ STRAY = re.compile(r"(^|/)(\.|__MACOSX/|(thumbs\.db|desktop\.ini|readme[^/]*)$)"
 class Listing:
     samples: list[Sample]
     skipped: list[str]
+    excluded: list[str] = field(default_factory=list)
+
+    def without(self, ids: list[str]) -> "Listing":
+        if not ids:
+            return self
+        return Listing(list(compress(self.samples, is_kept(self.samples, ids))), self.skipped, ids)
 
 
 def files_under(folder: str) -> list[str]:

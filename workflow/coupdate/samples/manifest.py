@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from typing import Self
 
 import numpy as np
@@ -10,9 +9,11 @@ import numpy as np
 from coupdate.errors import InputError
 from coupdate.samples.cells import Block
 from coupdate.samples.sample import Sample
-from coupdate.samples.tables import Table, having, open_table
+from coupdate.samples.tables import Table, having, open_table, simplified
+from coupdate.samples.times import instant
 
 ID_COLUMNS = ("file", "path", "filename", "image", "id")
+OTHER_NAMES = {"date": ("timestamp", "datetime")}
 EYE_COLUMNS = ("left_eye_x", "left_eye_y", "right_eye_x", "right_eye_y")
 
 
@@ -34,7 +35,11 @@ class Identity:
         """`named` gives the user's own names for the columns that have a role."""
 
         def column(role: str) -> int | None:
-            return table.require(name) if (name := named.get(role)) else table.find(role)
+            return (
+                table.require(name)
+                if (name := named.get(role))
+                else table.find(role, *OTHER_NAMES.get(role, ()))
+            )
 
         has_eyes = any(table.find(name) is not None for name in EYE_COLUMNS)
         return cls(
@@ -42,7 +47,7 @@ class Identity:
             column("session"),
             column("sample"),
             column("date"),
-            table.find(*ID_COLUMNS),
+            table.find(*(name for name in ID_COLUMNS if simplified(name) != simplified(subject))),
             [table.require(name) for name in EYE_COLUMNS if has_eyes],
             column("quality"),
             column("group"),
@@ -95,12 +100,14 @@ class Identity:
 def _instant(text: str, block: Block, row: int) -> str:
     """A date as text that sorts in time order."""
     try:
-        moment = datetime.fromisoformat(text.replace("/", "-"))
-    except ValueError:
+        return instant(text)
+    except (ValueError, OverflowError):
         block.fail(
-            row, f"write the date '{text}' year first, as 2024-01-31, so it has one reading."
+            row,
+            f"write the date '{text}' year first, as 2024-01-31, so it has one reading;"
+            " or as a Unix"
+            " time. If the column only counts, name it as the 'session'.",
         )
-    return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()
 
 
 def read_manifest(

@@ -4,7 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import groupby, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from coupdate.errors import InputError
+from coupdate.samples.times import YEAR_LAST, session_in_order
 
 
 class Sample(NamedTuple):
@@ -21,6 +24,16 @@ class Sample(NamedTuple):
     """Such as a device or a site, for which the verdict is broken down."""
 
 
+def is_numbered(sample: Any) -> bool:
+    """Whether its id is only its row's number, which says nothing of the capture."""
+    home = "/".join(filter(None, [sample.subject, sample.session]))
+    return (
+        not sample.capture
+        and sample.sample.removeprefix(f"{home}/").isdigit()
+        and "/" in sample.sample
+    )
+
+
 def clean_id(text: str) -> str:
     """One spelling for accents: macOS file names decompose them and typed text does not."""
     return unicodedata.normalize("NFC", text.strip())
@@ -33,10 +46,15 @@ def natural(text: str) -> tuple[list[str | int], str]:
 
 
 def time_order(sample: Sample) -> tuple:
+    if not sample.date and YEAR_LAST.search(sample.session):
+        raise InputError(
+            f"the session '{sample.session}' could have its day or its month first, so sessions"
+            " cannot be put in order. Name them year first, as 2024-01-31, or give dates."
+        )
     return (
         natural(sample.subject),
         sample.date,
-        natural(sample.session),
+        natural(session_in_order(sample.session)),
         natural(sample.capture),
         natural(sample.sample),
     )

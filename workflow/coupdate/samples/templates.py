@@ -1,44 +1,39 @@
-"""Minutiae from elsewhere: mindtct's .xyt files and ISO 19794-2:2005 records."""
+"""Minutiae from elsewhere: mindtct's .xyt files, and ISO and ANSI records."""
 
 import io
-import struct
 from dataclasses import dataclass
 
 import numpy as np
 
 from coupdate.errors import FailureToAcquire
 from coupdate.samples.contents import read_sample_file
+from coupdate.samples.records import MAGIC, read_record
 
 DPI = 500
-ISO_HEADER = struct.Struct(">4s4sI6xHH5xB")
-"""Magic, version, length, x and y pixels a centimetre, and the first finger's minutiae count."""
-ISO_MINUTIA = np.dtype([("x", ">u2"), ("y", ">u2"), ("angle", "u1"), ("quality", "u1")])
-ISO_COORDINATE = 0x3FFF
 MINUTIAE_THAT_FACE_EVERY_WAY = 25
 
 
 @dataclass(frozen=True)
 class TemplateFiles:
-    """Gives rows of x, y, direction and quality at 500 dpi, with y running down."""
+    """Gives rows of x, y, direction and quality at 500 dpi, with y running down. Directions are in
+    radians clockwise, and point as ISO's do."""
 
     xyt: str = "nist"
     dpi: float = DPI
+    trust_headers: bool = True
 
     def __call__(self, path: str, expected: str) -> np.ndarray:
         data = read_sample_file(path, expected)
-        return self._from_iso(data) if data.startswith(b"FMR\0") else self._from_xyt(data)
+        if not data.startswith(MAGIC):
+            return self._from_xyt(data)
+        x, y, degrees, quality = read_record(data)[0].T
+        x_scale, y_scale = DPI / self.resolution(data)
+        return np.column_stack([x * x_scale, y * y_scale, -np.radians(degrees), quality])
 
-    def _from_iso(self, data: bytes) -> np.ndarray:
-        _, version, length, *per_cm, count = ISO_HEADER.unpack_from(data.ljust(ISO_HEADER.size))
-        needed = ISO_HEADER.size + count * ISO_MINUTIA.itemsize
-        if version != b" 20\0" or not needed <= length <= len(data):
-            raise FailureToAcquire("not a whole ISO 19794-2:2005 record")
-        records = np.frombuffer(data, ISO_MINUTIA, count, ISO_HEADER.size)
-        x, y = (
-            (records[axis] & ISO_COORDINATE) * (DPI / (resolution * 2.54 or self.dpi))
-            for axis, resolution in zip("xy", per_cm, strict=True)
-        )
-        return np.column_stack([x, y, records["angle"] * (-np.pi / 128), records["quality"]])
+    def resolution(self, data: bytes) -> np.ndarray:
+        """In dpi, across and down."""
+        stated = read_record(data)[1] if self.trust_headers and data.startswith(MAGIC) else (0, 0)
+        return np.array([2.54 * per_centimetre or self.dpi for per_centimetre in stated])
 
     def _from_xyt(self, data: bytes) -> np.ndarray:
         if not data.strip():
@@ -54,7 +49,7 @@ class TemplateFiles:
         if self.xyt == "m1":
             if theta.max() > 180:
                 raise FailureToAcquire("angles above 180 are not mindtct -m1's; set xyt: nist")
-            return np.column_stack([x, y, np.pi - np.radians(2 * theta), quality])
+            return np.column_stack([x, y, -np.radians(2 * theta), quality])
         if theta.max() <= 180 and len(theta) >= MINUTIAE_THAT_FACE_EVERY_WAY:
             raise FailureToAcquire("no angle is above 180, as from mindtct -m1; set xyt: m1")
-        return np.column_stack([x, -y, -np.radians(theta), quality])
+        return np.column_stack([x, -y, np.pi - np.radians(theta), quality])

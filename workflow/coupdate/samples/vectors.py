@@ -1,32 +1,34 @@
 """Feature vectors from CSV, Parquet or NumPy files."""
 
 import re
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from coupdate.config.views import FeatureView
 from coupdate.errors import InputError, changed_meanwhile
 from coupdate.files import digest_bytes
 from coupdate.samples.cells import Block
 from coupdate.samples.contents import LEAST_VALUES_OF_A_DUPLICATE
+from coupdate.samples.features import check_alike, check_one_kind, holds_vectors, read_vector_column
 from coupdate.samples.manifest import Identity, read_manifest
-from coupdate.samples.sample import Sample
-from coupdate.samples.tables import having, open_table
+from coupdate.samples.sample import Sample, is_numbered
+from coupdate.samples.tables import files_of, having, open_table
 
 ROW_NUMBERS = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
 """What pandas and R call the column of row numbers that they add."""
-MOST_COUNTERS = 3
 
 
 @dataclass(frozen=True)
 class Vectors:
     samples: list[Sample]
     values: np.ndarray
+    names: list[str]
+    """Of the columns that the values came from."""
 
     def digest(self, row: int) -> str:
         short = self.values.shape[1] < LEAST_VALUES_OF_A_DUPLICATE
@@ -48,13 +50,17 @@ class VectorRows:
 def read_vectors(view: FeatureView) -> Vectors:
     """In the order of the file's rows."""
     named = view.model_dump(include={"session", "sample", "date", "quality", "group"})
+    files_of(view.features)
     is_array = Path(view.features).suffix.lower() in (".npy", ".npz")
     if is_array and not view.manifest:
         raise InputError(
             f"{view.features} names no subjects. Add 'manifest': a table with a row for each "
             "vector, in the same order, and a 'subject' column."
         )
-    samples, values = ([], _read_array(view.features)) if is_array else _read_table(view, named)
+    own, values, names = (
+        ([], _read_array(view.features), []) if is_array else _read_table(view, named)
+    )
+    samples = own
     if view.manifest:
         samples = read_manifest(view.manifest, view.subject, needs_ids=False, **named)
         if len(samples) != len(values):
@@ -62,7 +68,8 @@ def read_vectors(view: FeatureView) -> Vectors:
                 f"{view.manifest} has {len(samples)} rows and {view.features} has {len(values)} "
                 "vectors. They must agree row for row."
             )
-    return Vectors(samples, values.astype(np.float32) + np.float32(0))  # -0 and 0 are one value
+        _check_agreement(view, samples, own)
+    return Vectors(samples, values + np.float32(0), names)  # -0 and 0 are one value
 
 
 def _read_array(path: str) -> np.ndarray:
@@ -71,7 +78,7 @@ def _read_array(path: str) -> np.ndarray:
         if isinstance(values, np.lib.npyio.NpzFile):
             (values,) = values.values()
         values = values.astype(np.float32).reshape(len(values), -1)
-    except (ValueError, TypeError, EOFError) as error:
+    except (ValueError, TypeError, EOFError, BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path} must hold one array of numbers, a row a sample: {error}"
         ) from None
@@ -82,7 +89,9 @@ def _read_array(path: str) -> np.ndarray:
     return values
 
 
-def _read_table(view: FeatureView, named: dict[str, Any]) -> tuple[list[Sample], np.ndarray]:
+def _read_table(
+    view: FeatureView, named: dict[str, Any]
+) -> tuple[list[Sample], np.ndarray, list[str]]:
     table = open_table(view.features, having(view.subject), view.decimal)
     labelled = not view.manifest or table.find(view.subject) is not None
     identity = (
@@ -104,7 +113,9 @@ def _read_table(view: FeatureView, named: dict[str, Any]) -> tuple[list[Sample],
     samples: list[Sample] = []
     blocks, seen = [], dict[str, int]()
     for block in table.blocks():
-        samples += identity.samples(block, seen) if identity and not view.manifest else []
+        samples += identity.samples(block, seen) if identity else []
+        if not (view.columns or blocks):
+            check_one_kind(block, positions)
         try:
             blocks.append(_values(block, positions).astype(np.float32))
         except InputError as error:
@@ -114,37 +125,26 @@ def _read_table(view: FeatureView, named: dict[str, Any]) -> tuple[list[Sample],
     if len({block.shape[1] for block in blocks}) > 1:
         raise InputError(f"{view.features}: the vectors differ in length.")
     values = np.vstack(blocks)
-    if not view.columns and len(positions) == values.shape[1]:
-        _check_no_counters(view.features, [table.header[p] for p in positions], values)
-    return samples, values
+    names = [table.header[position] for position in positions]
+    if not view.columns and len(names) > 1:
+        check_alike(view.features, names, values, view.standardise)
+    return samples, values, names
 
 
 def _values(block: Block, positions: list[int]) -> np.ndarray:
-    lists = [position for position in positions if pa.types.is_nested(block.columns[position].type)]
-    return np.hstack([_lists(block, p) for p in lists]) if lists else block.matrix(positions)
+    vectors = [position for position in positions if holds_vectors(block.columns[position])]
+    scalars = [position for position in positions if position not in vectors]
+    pieces = [read_vector_column(block, position) for position in vectors]
+    return np.hstack([*pieces, *([block.matrix(scalars)] if scalars else [])])
 
 
-def _lists(block: Block, position: int) -> np.ndarray:
-    """A Parquet column with a whole vector in each cell."""
-    column = block.columns[position]
-    lengths = pc.list_value_length(column).fill_null(0).to_numpy()
-    if (odd := (lengths != lengths.max()) & (lengths > 0)).any():
-        block.fail(int(odd.argmax()), f"the vector is shorter than the others' {lengths.max()}.")
-    flat = block.with_columns(
-        [column.flatten()], [block.header[position]], block.lines.repeat(lengths)
-    )
-    values = np.full((len(block), lengths.max()), np.nan, np.float32)
-    values[lengths > 0] = flat.numbers(0).reshape(-1, lengths.max())
-    return values
-
-
-def _check_no_counters(path: str, names: list[str], values: np.ndarray) -> None:
-    """A session or sample number taken for a feature would spoil every score in silence."""
-    whole = (np.nan_to_num(values) % 1 == 0).all(axis=0) & (values != values[0]).any(axis=0)
-    at_an_end = np.logical_and.accumulate(whole) | np.logical_and.accumulate(whole[::-1])[::-1]
-    if at_an_end.any() and whole.sum() <= MOST_COUNTERS and not whole.all():
-        raise InputError(
-            f"{path}: unlike the features, the column '{names[at_an_end.argmax()]}' holds only "
-            "whole numbers. Name it as 'session' or 'sample', list it under 'ignore', or list "
-            "the features under 'columns'."
-        )
+def _check_agreement(view: FeatureView, listed: list[Sample], own: list[Sample]) -> None:
+    names = {sample.sample for sample in listed}
+    for row, (one, other) in enumerate(zip(listed, own, strict=False), start=1):
+        is_elsewhere = other.sample != one.sample and other.sample in names
+        if one.subject != other.subject or (is_elsewhere and not is_numbered(other)):
+            raise InputError(
+                f"Row {row} is '{one.sample}' of {one.subject} in {view.manifest}, but"
+                f" '{other.sample}' of {other.subject} in {view.features}. They must agree row for"
+                " row. If the table is right, remove 'manifest'."
+            )

@@ -1,9 +1,7 @@
 """Stored scores for other tools, and the pairs that a store lacks."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from urllib.parse import quote
 
 import numpy as np
 import pyarrow as pa
@@ -25,14 +23,11 @@ def export_csv(store: Store, path: str | Path) -> None:
 
 
 def export_bob(store: Store, path: str | Path) -> None:
-    """`claimed real probe score`, with higher scores for samples more alike, as bob expects."""
-
-    def as_word(text: str) -> str:
-        return re.sub(r'[\s"%#]', lambda found: quote(found.group()), text)
-
-    columns = ["reference_subject", "probe_subject", "probe", "score"]
-    options = pyarrow.csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none")
-    _write(path, _tables(store, store.blocks(), columns, as_word), options)
+    """`label score`, as bob.measure reads it: 1 for genuine, -1 for an impostor, and higher scores
+    for samples more alike. Failures are left out."""
+    blocks = (block.where(~np.isnan(block.score)) for block in store.blocks())
+    tables = (pa.table({"label": 2 * store.is_genuine(b) - 1, "score": b.score}) for b in blocks)
+    _write(path, tables, pyarrow.csv.WriteOptions(include_header=False, delimiter=" "))
 
 
 def export_missing_pairs(store: Store, path: str | Path) -> None:

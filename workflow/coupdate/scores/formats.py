@@ -10,9 +10,16 @@ import pyarrow.compute as pc
 
 from coupdate.config.views import ScoreView
 from coupdate.errors import InputError
-from coupdate.samples.cells import Block
+from coupdate.samples.cells import MISSING, Block
 from coupdate.samples.sample import clean_id
-from coupdate.samples.tables import first_lines, having, open_table, word_blocks
+from coupdate.samples.tables import (
+    first_lines,
+    having,
+    is_parquet,
+    open_table,
+    pandas_index,
+    word_blocks,
+)
 
 Coded = tuple[list[str], np.ndarray]
 """Distinct ids, and each row's index into them."""
@@ -55,12 +62,25 @@ class Rows:
     probe: Side
     reference: Side
     score: np.ndarray
+    attacks: int = 0
+    """Rows of presentation attacks that were set aside."""
+
+
+def names_no_subjects(view: ScoreView) -> bool:
+    """bob.measure's own files have only a label and a score, as `lists` does."""
+    if view.format != "bob" or is_parquet(view.scores):
+        return view.format == "lists"
+    lines = [line.split() for line in first_lines(view.scores) if line.strip() and line[0] != "#"]
+    return all(len(words) == 2 and words[0] in ("1", "-1") for words in lines)
 
 
 def read_rows(view: ScoreView) -> Iterator[Rows]:
-    has_header = view.format in ("bob", "bozorth3") and any(
-        "score" in line.lower() and not any(map(str.isdigit, line)) and line[0] != "#"
-        for line in first_lines(view.scores)
+    has_header = view.format in ("bob", "bozorth3") and (
+        is_parquet(view.scores)
+        or any(
+            "score" in line.lower() and not any(map(str.isdigit, line)) and line[0] != "#"
+            for line in first_lines(view.scores)
+        )
     )
     return READERS["table" if has_header else view.format](view)
 
@@ -76,7 +96,7 @@ def _table(view: ScoreView) -> Iterator[Rows]:
     at = {
         key: table.require(*n) if getattr(view, key) else table.find(*n) for key, n in names.items()
     }
-    score = table.require(*names["score"])
+    score, attack = table.require(*names["score"]), table.find("probe_attack_type", "attack_type")
     for side in ("probe", "reference"):
         if at[f"{side}_subject"] is None:
             table.require(*names[side])
@@ -85,15 +105,21 @@ def _table(view: ScoreView) -> Iterator[Rows]:
         return None if (position := at[key]) is None else block.codes(position)
 
     for block in table.blocks([p for p in at.values() if p is not None and p != score]):
+        count = len(block)
+        if attack is not None:
+            kind = pc.utf8_lower(pc.utf8_trim_whitespace(block.columns[attack].cast(pa.string())))
+            block = block.filtered(pc.is_in(kind.fill_null(""), pa.array(MISSING)))
         probe, reference = (
             Side(coded(block, s), coded(block, f"{s}_subject")) for s in ("probe", "reference")
         )
-        yield Rows(block.lines, probe, reference, block.numbers(score))
+        yield Rows(block.lines, probe, reference, block.numbers(score), count - len(block))
 
 
 def _matrix(view: ScoreView) -> Iterator[Rows]:
     table = open_table(view.scores, decimal=view.decimal, labels_first=True)
-    columns = [position for position, label in enumerate(table.header) if position and label]
+    labels = pandas_index(view.scores) if table.delimiter is None else None
+    at = None if isinstance(labels, range) else table.require(labels) if labels else 0
+    columns = [position for position, label in enumerate(table.header) if position != at and label]
     by_subject = not (view.pattern or view.manifest)
 
     def side(labels: list[str], codes: np.ndarray, seen: Counter[str]) -> Side:
@@ -105,12 +131,19 @@ def _matrix(view: ScoreView) -> Iterator[Rows]:
             ids.append(label if seen[label] == 1 else f"{label}#{seen[label]}")
         return Side((ids, codes), (labels, codes))
 
+    def row_labels(block: Block) -> list[str]:
+        if isinstance(labels, range):
+            return [str(labels[line - 1]) for line in block.lines]
+        if at == 0 and not labels and pa.types.is_floating(block.columns[0].type):
+            block.fail(0, "the first column holds scores. Save the matrix with its row labels.")
+        return block.ids(at or 0)
+
     probes_seen: Counter[str] = Counter()
     for block in table.blocks():
         down, across = np.indices((len(block), len(columns))).reshape(2, -1)
         yield Rows(
             block.lines[down],
-            side(block.ids(0), down, probes_seen),
+            side(row_labels(block), down, probes_seen),
             side([clean_id(table.header[position]) for position in columns], across, Counter()),
             block.matrix(columns).ravel(),
         )
@@ -133,6 +166,13 @@ def _words(view: ScoreView, layouts: dict[int, str]) -> Iterator[tuple[Block, di
         names = layouts[count].split()
         columns = [pc.list_element(words, index) for index in range(count)]
         yield block.with_columns(columns, names), {name: i for i, name in enumerate(names)}
+
+
+def _trials(view: ScoreView) -> Iterator[Rows]:
+    layouts = {3: "enrolment test score", 4: "enrolment test score label"}
+    for block, at in _words(view, layouts):
+        probe, reference = (Side(block.codes(at[side])) for side in ("test", "enrolment"))
+        yield Rows(block.lines, probe, reference, block.numbers(at["score"]))
 
 
 def _bob(view: ScoreView) -> Iterator[Rows]:
@@ -188,4 +228,5 @@ READERS: dict[str, Callable[[ScoreView], Iterator[Rows]]] = {
     "bob": _bob,
     "bozorth3": _bozorth3,
     "lists": _lists,
+    "trials": _trials,
 }

@@ -1,16 +1,18 @@
 """A user's score file, checked and made ready for the store."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from coupdate.config.views import ScoreView
 from coupdate.errors import InputError
+from coupdate.samples.exclusion import is_kept
 from coupdate.samples.sample import Sample, time_order
 from coupdate.scores.direction import check_direction
-from coupdate.scores.formats import BOZORTH3_OVERFLOW, read_rows
+from coupdate.scores.formats import BOZORTH3_OVERFLOW, names_no_subjects, read_rows
 from coupdate.scores.panel import count_lacking
 from coupdate.scores.roster import Roster
 from coupdate.scores.store import About, Pairs, samples_table
@@ -20,6 +22,7 @@ GLANCE = 100_000
 """Enough rows to see a fault that runs through the whole file."""
 MOST_MERGED = 0.02
 LEAST_OF_A_CONSTANT_RUN = 10
+BOZORTH3_LOW = 5
 STRIDE = 97
 """In a large file, one row in so many is enough to show that every sample's scores vary."""
 
@@ -33,14 +36,25 @@ class Imported:
     missing_for_verdict: int
 
 
-def import_scores(view: ScoreView) -> Imported:
+def import_scores(view: ScoreView, excluded: Collection[str] = ()) -> Imported:
+    if not (named := not names_no_subjects(view)):
+        view = view.model_copy(update={"format": "lists"})
     roster = Roster(view)
-    pairs, lines = _read(view, roster)
-    samples, named = roster.samples(), view.format != "lists"
-    remarks = []
+    pairs, lines, attacks = _read(view, roster)
+    samples = roster.samples()
+    remarks = [f"{attacks:,} rows of presentation attacks were set aside."] * bool(attacks)
     if named:
         samples, pairs = _with_anonymous_probes_numbered(roster, samples, pairs)
         samples = _renumber_in_time_order(samples, pairs)
+        if excluded:
+            kept = np.array(is_kept(samples, excluded))
+            rows, place = (
+                kept[pairs.probe] & kept[pairs.reference],
+                np.cumsum(kept, dtype=np.int32) - 1,
+            )
+            pairs, lines = pairs.where(rows), lines[rows]
+            pairs = Pairs(place[pairs.probe], place[pairs.reference], pairs.score)
+            samples = list(compress(samples, kept))
         if (itself := pairs.probe == pairs.reference).any():
             remarks.append(f"{itself.sum():,} comparisons of a sample with itself were left out.")
             pairs, lines = pairs.where(~itself), lines[~itself]
@@ -52,6 +66,8 @@ def import_scores(view: ScoreView) -> Imported:
 
     possible = len(samples) * (len(samples) - 1) // (2 if view.symmetric else 1)
     missing = possible - len(pairs.score) if named else 0
+    if view.format == "bozorth3" and missing:
+        _check_not_cut(view, samples, pairs)
     present = scored = _appearances(len(samples), pairs)
     if (unscored := np.isnan(pairs.score)).any():
         scored = _appearances(len(samples), pairs.where(~unscored))
@@ -66,10 +82,11 @@ def import_scores(view: ScoreView) -> Imported:
     return Imported(table, about, pairs, missing, for_verdict)
 
 
-def _read(view: ScoreView, roster: Roster) -> tuple[Pairs, np.ndarray]:
+def _read(view: ScoreView, roster: Roster) -> tuple[Pairs, np.ndarray, int]:
     codes = [view.failure_score, BOZORTH3_OVERFLOW if view.format == "bozorth3" else None]
-    blocks, lines = list[Pairs](), []
+    blocks, lines, attacks = list[Pairs](), [], 0
     for rows in read_rows(view):
+        attacks += rows.attacks
         if not blocks:
             _check_precision(view, rows.score[:GLANCE])
         score = rows.score.astype(np.float32)
@@ -86,7 +103,36 @@ def _read(view: ScoreView, roster: Roster) -> tuple[Pairs, np.ndarray]:
             )
     if all(np.isnan(block.score).all() for block in blocks):
         raise InputError(f"{view.scores} holds no scores: every one is empty or a failure.")
-    return Pairs.joined(blocks), np.concatenate(lines)
+    return Pairs.joined(blocks), np.concatenate(lines), attacks
+
+
+def _check_not_cut(view: ScoreView, samples: list[Sample], pairs: Pairs) -> None:
+    """bozorth3 gives many impostors 5 or less. With -T those lines are gone, and FAR is wrong."""
+    lowest = np.nanmin(pairs.score)
+    sides = [np.unique(side) for side in pairs[:2]]
+    grid = len(sides[0]) * len(sides[1]) - len(np.intersect1d(*sides))
+    if lowest > BOZORTH3_LOW and len(pairs.score) < min(
+        grid, len(samples) * (len(samples) - 1) // 2
+    ):
+        raise InputError(
+            f"{view.scores} lacks pairs, and has no score under {lowest:g}, as if bozorth3 ran with"
+            " -T. The missing scores are then the low ones, so every rate would be wrong. Run it"
+            " again without -T."
+        )
+
+
+def _check_not_a_histogram(view: ScoreView, genuine: np.ndarray, impostor: np.ndarray) -> None:
+    """PyEER also takes an impostor file whose line n counts the scores that equal n."""
+    counts, scores = np.abs(impostor), np.abs(genuine)
+    are_whole = not (np.nan_to_num(counts) % 1).any() and not (np.nan_to_num(scores) % 1).any()
+    # Scores in any order of capture jump about. Counts of neighbouring scores are alike.
+    if are_whole and len(counts) > 10 and np.ptp(counts) and len(counts) < 5 * np.nanmax(scores):
+        is_smooth = np.corrcoef(np.log1p(counts[1:]), np.log1p(counts[:-1]))[0, 1] > 0.7
+        if is_smooth and np.nanmax(counts) > np.nanmedian(scores):
+            raise InputError(
+                f"{view.impostor_scores} looks like a histogram, with a count on each line. Write"
+                " each score on a line of its own: np.repeat(range(len(counts)), counts)."
+            )
 
 
 def _check_precision(view: ScoreView, scores: np.ndarray) -> None:
@@ -206,6 +252,8 @@ def _check_classes(view: ScoreView, roster: Roster, samples: list[Sample], pairs
                 " samples, not subjects. Give a pattern such as '{subject}_{sample}', or a"
                 " manifest."
             )
+    if view.impostor_scores:
+        _check_not_a_histogram(view, genuine, impostor)
     other = "different" if view.higher_is == "similar" else "similar"
     check_direction(
         genuine, impostor, view.scores, f"Set 'higher_is: {other}', or check the labels."

@@ -1,11 +1,23 @@
 """Which subjects and samples of a system's views go together."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from coupdate.files import digest
+from coupdate.samples.sample import is_numbered
+
+BY_ORDER = "their order"
+LABELS: dict[str, Callable[[Any], Any]] = {
+    "session and sample name": lambda each: each.capture and (each.session, each.capture),
+    "file name": lambda each: (
+        not (each.capture or is_numbered(each)) and (each.session, PurePosixPath(each.sample).stem)
+    ),
+    "date": lambda each: each.date,
+}
 
 
 class Sampled(Protocol):
@@ -49,33 +61,55 @@ def members(
     stores: Sequence[Sampled], chimeric: bool, seed: int, roles: Sequence[str] = ("both",)
 ) -> list[Member]:
     """The system's subjects, each with the captures of these roles that every view has."""
+    return pair_up(stores, chimeric, seed, roles)[1]
+
+
+def pair_up(
+    stores: Sequence[Sampled], chimeric: bool, seed: int, roles: Sequence[str] = ("both",)
+) -> tuple[str, list[Member]]:
+    """What pairs the views' samples, and the members.
+
+    It is whichever label pairs the most, for the whole system. If none pairs half of them, the
+    common ones are chance, and each subject's samples go together in order.
+    """
+    subjects = pair_subjects([store.subjects for store in stores], chimeric, seed)
     views = [_captures(store, roles) for store in stores]
-    found = []
-    for subjects in pair_subjects([store.subjects for store in stores], chimeric, seed):
-        own = [view.get(subject, []) for view, subject in zip(views, subjects, strict=True)]
-        name = "+".join(dict.fromkeys(subjects))
-        found.append(Member(name, subjects, _aligned(own, chimeric)))
-    return found
+    own = [
+        [view.get(name, []) for view, name in zip(views, each, strict=True)] for each in subjects
+    ]
+    how, rows = BY_ORDER, [_in_order(captures) for captures in own]
+    least = sum(each.shape[1] for each in rows) / 2
+    for name, label in LABELS.items() if len(stores) == 2 and not chimeric else []:
+        labelled = [_by_label(captures, label) for captures in own]
+        if (paired := sum(each.shape[1] for each in labelled)) > least:
+            how, rows, least = name, labelled, paired
+    names = ["+".join(dict.fromkeys(each)) for each in subjects]
+    return how, list(map(Member, names, subjects, rows))
 
 
-Capture = tuple[tuple[str, str], int]
-
-
-def _captures(store: Sampled, roles: Sequence[str]) -> dict[str, list[Capture]]:
+def _captures(store: Sampled, roles: Sequence[str]) -> dict[str, list[Any]]:
     table = store.samples
     table = table[(table["status"] != "duplicate") & table["role"].isin(roles)]
-    captures: dict[str, list[Capture]] = {}
-    for row, subject, session, capture in table[["subject", "session", "capture"]].itertuples():
-        captures.setdefault(subject, []).append(((session, capture), row))
+    captures: dict[str, list[Any]] = {}
+    for capture in table[["sample", "subject", "session", "capture", "date"]].itertuples():
+        captures.setdefault(capture.subject, []).append(capture)
     return captures
 
 
-def _aligned(own: list[list[Capture]], chimeric: bool) -> np.ndarray:
-    """By session and sample name where the views have those in common, else by order."""
-    by_label = [dict(captures) for captures in own]
-    shared = [label for label in by_label[0] if all(label in view for view in by_label)]
-    distinct = all(len(view) == len(captures) for view, captures in zip(by_label, own, strict=True))
-    if shared and distinct and not chimeric:
-        return np.array([[view[label] for label in shared] for view in by_label], int)
+def _in_order(own: list[list[Any]]) -> np.ndarray:
     count = min(map(len, own))
-    return np.array([[row for _, row in captures[:count]] for captures in own], int)
+    return np.array([[capture.Index for capture in captures[:count]] for captures in own], int)
+
+
+def _by_label(own: list[list[Any]], label: Callable[[Any], Any]) -> np.ndarray:
+    """Captures that share a label within a view, as those of one session may, pair up in order."""
+    views: list[dict[Any, int]] = []
+    for captures in own:
+        seen: Counter[Any] = Counter()
+        views.append({})
+        for capture in captures:
+            if key := label(capture):
+                seen[key] += 1
+                views[-1][key, seen[key]] = capture.Index
+    shared = [key for key in views[0] if key in views[1]]
+    return np.array([[view[key] for key in shared] for view in views], int)

@@ -3,6 +3,16 @@
 from coupdate.stages import costs, needs
 from coupdate.stages.stage import Analysis, Stage
 
+AUDIT = Stage(
+    "audit",
+    [Analysis("audit_scores/{view}", cost=costs.rates)],
+    tables={
+        "audit": "view finding subject sample detail",
+        "audit_costs": "view finding samples eer eer_without zero_far zero_far_without",
+    },
+    sections={"Audit": "coupdate.report.sections.audit:blocks"},
+)
+
 MATCHERS = Stage(
     "matchers",
     [Analysis("evaluate_matcher/{view}", cost=costs.rates)],

@@ -24,7 +24,8 @@ YARDSTICKS = {
 def blocks(results: Results) -> Iterator[Block]:
     limits = results.config["decision"]
     for entry in results.verdicts:
-        yield Text(_grounds(entry, limits), entry["verdict"], lead=headline(entry))
+        grounds = f"{_grounds(entry, limits)} {entry['doubt']}"
+        yield Text(grounds.strip(), entry["verdict"], lead=headline(entry))
     if len(options := results.rows("decision_options")):
         enabled = {entry["system"] for entry in results.verdicts if entry["verdict"] == "enable"}
         yield Picture(
