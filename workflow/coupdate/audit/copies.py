@@ -8,7 +8,7 @@ from coupdate.audit.facts import Facts, Finding
 
 LEAST_SAMPLES = 30
 LONE_GAP, LEAST_GAP = 0.65, 0.18
-"""The gap below one copy, and below many, as shares of the way from the top score down to a sample's
+"""The gap below one copy, and below many, as shares of the way from the top score to a sample's
 usual best. One pair may stand out by luck; many do not."""
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, SupportsIndex
 
 import numpy as np
 import pandas as pd
@@ -55,7 +55,8 @@ class Facts:
         found = self.own_scores.groupby(level=0).agg(["size", "median", "max"])
         return found.reindex(range(len(self.samples)))
 
-    def about(self, row: int, finding: str, detail: str) -> Finding:
+    def about(self, row: SupportsIndex, finding: str, detail: str) -> Finding:
+        row = int(row)
         return Finding(finding, self.subjects[row], self.samples["sample"][row], detail, (row,))
 
 

@@ -48,7 +48,7 @@ def same_people(facts: Facts) -> Iterator[Finding]:
     for (one, other), count in links.items():
         if one < other and 2 * count > sizes[one] > 1 and 2 * links[other, one] > sizes[other] > 1:
             detail = f"Their samples match those of {one} as well as their own."
-            rows = tuple(np.flatnonzero(facts.subjects == other))
+            rows = tuple(np.flatnonzero(facts.subjects == other).tolist())
             yield Finding("same_person", other, "", detail, rows)
 
 

@@ -111,7 +111,7 @@ def _read_table(
     if not positions:
         raise InputError(f"{view.features} has no columns of features.")
     samples: list[Sample] = []
-    blocks, seen = [], dict[str, int]()
+    blocks, seen = list[np.ndarray](), dict[str, int]()
     for block in table.blocks():
         samples += identity.samples(block, seen) if identity else []
         if not (view.columns or blocks):

@@ -110,7 +110,7 @@ def _check_not_cut(view: ScoreView, samples: list[Sample], pairs: Pairs) -> None
     """bozorth3 gives many impostors 5 or less. With -T those lines are gone, and FAR is wrong."""
     lowest = np.nanmin(pairs.score)
     sides = [np.unique(side) for side in pairs[:2]]
-    grid = len(sides[0]) * len(sides[1]) - len(np.intersect1d(*sides))
+    grid = len(sides[0]) * len(sides[1]) - len(np.intersect1d(sides[0], sides[1]))
     if lowest > BOZORTH3_LOW and len(pairs.score) < min(
         grid, len(samples) * (len(samples) - 1) // 2
     ):

@@ -23,7 +23,8 @@ LABELS: dict[str, Callable[[Any], Any]] = {
 class Sampled(Protocol):
     """A store, or anything else with a table of samples."""
 
-    samples: Any
+    @property
+    def samples(self) -> Any: ...
 
     @property
     def subjects(self) -> list[str]: ...
