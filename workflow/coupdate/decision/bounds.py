@@ -6,6 +6,7 @@ the same, so no bound falls when an error is added.
 """
 
 from functools import lru_cache
+from statistics import NormalDist
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from coupdate.seeds import generator
 
 REPLICATES = 2000
 ONE_SIDED, TWO_SIDED = 0.05, 0.025
+NORMAL_BOUND = NormalDist().inv_cdf(1 - ONE_SIDED)
 
 
 @lru_cache(maxsize=4)
@@ -35,6 +37,12 @@ def upper(replicates: np.ndarray, tail: float = ONE_SIDED) -> float:
 
 def lower(replicates: np.ndarray, tail: float = ONE_SIDED) -> float:
     return float(np.quantile(replicates, tail))
+
+
+def upper_for_pairs(share: float, count: int) -> float:
+    """A bound for what may befall accounts two at a time, as it does a pair of look-alikes."""
+    share = max(share, 0)
+    return min(1, share + NORMAL_BOUND * (2 * share * (1 - share) / count) ** 0.5)
 
 
 def resampled_far(errors: np.ndarray, probes: np.ndarray) -> np.ndarray:

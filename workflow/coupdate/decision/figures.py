@@ -3,9 +3,15 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
-from coupdate.decision.bounds import ONE_SIDED, TWO_SIDED, lower, resampled, upper
+from coupdate.decision.bounds import (
+    NORMAL_BOUND,
+    TWO_SIDED,
+    lower,
+    resampled,
+    upper,
+    upper_for_pairs,
+)
 from coupdate.decision.counting import LEARNT, takeovers
 from coupdate.decision.evidence import EQUAL_FAR, LAXER, SHIPPED, STEP, STRICTER, Evidence
 
@@ -37,7 +43,7 @@ def over_folds(evidence: Evidence, values: np.ndarray, low: float, high: float) 
 def least_far_bound(evidence: Evidence) -> float:
     """The shipped threshold aims at `far` and misses it by chance, however the folds came out."""
     variance = 2 / len(evidence.probes) + THRESHOLD_VARIANCE
-    return float(evidence.context.settings.far * (1 + ndtri(1 - ONE_SIDED) * np.sqrt(variance)))
+    return float(evidence.context.settings.far * (1 + NORMAL_BOUND * np.sqrt(variance)))
 
 
 def rates(evidence: Evidence, is_fitted: bool = True) -> dict[str, Any]:
@@ -98,5 +104,7 @@ def risks(evidence: Evidence, without: Evidence, accounts: Any = slice(None)) ->
             lower(resampled(values, min(values.min(), 0))) for values in each
         )
         found[f"{name}_high"] = max(upper(resampled(v, 1, w)) for v in each for w in (None, logins))
+    paired = upper_for_pairs(found["takeover"], len(logins))
+    found["takeover_high"] = max(found["takeover_high"], paired)
     learnt = evidence.attacks[LEARNT][:, accounts]
     return found | {"look_alike_contaminated": float(learnt.mean(axis=1).max())}

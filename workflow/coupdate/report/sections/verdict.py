@@ -62,7 +62,7 @@ def _grounds(entry: dict[str, Any], limits: dict[str, Any]) -> str:
 
 def _draw(options: pd.DataFrame, enabled: set[str], limits: dict[str, Any]) -> Figure:
     systems = options.groupby("system", sort=False)
-    columns = min(systems.ngroups, 4)
+    columns = ceil(systems.ngroups / ceil(systems.ngroups / 4))
     figure, axes = panels(ceil(systems.ngroups / columns), columns, height=2.3)
     figure.set_figwidth(max(figure.get_figwidth(), 8))
     allowed = [max(limits[key], 1e-3) for key in ("max_contamination", "max_takeover")]
