@@ -2,6 +2,7 @@
 
 import io
 import struct
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,8 @@ from coupdate.samples.templates import TemplateFiles
 from coupdate.samples.times import instant
 from coupdate.samples.vectors import read_vectors
 from coupdate.scores.importing import import_scores
+from coupdate.scores.store import samples_table
+from coupdate.scores.systems import pair_up
 from PIL import Image
 
 RNG = np.random.default_rng(0)
@@ -236,3 +239,34 @@ def test_a_score_file_is_parsed_once_and_again_only_if_its_store_is_lost(workspa
     (store / "scores.parquet").unlink()
     assert workspace.run(config, "scores").jobs and "Parsing" in log.read_text()
     assert digest_file(store / "scores.parquet") == first
+
+
+def test_records_whose_resolution_cannot_be_right_are_refused(data, tmp_path):
+    files = []
+    for path in sorted((data / "fingers/fvc2002_db1").glob("*_1.iso")):
+        record = bytearray(path.read_bytes())
+        record[18:22] = struct.pack(">HH", 38, 38)  # 96 dpi
+        (copy := tmp_path / path.name).write_bytes(record)
+        files.append((str(copy), sample_digest(copy)))
+    resolution.check_templates(files, TemplateFiles(trust_headers=False))
+    with pytest.raises(InputError, match="trust_headers: false and dpi: 500"):
+        resolution.check_templates(files, TemplateFiles())
+
+
+def test_a_deep_tiff_whose_zero_is_white():
+    pixels = np.arange(256, dtype=np.uint8).reshape(16, 16)
+    Image.fromarray(257 * (255 - pixels.astype("u2"))).save(file := io.BytesIO(), "TIFF")
+    black_is_zero, white_is_zero = (struct.pack("<HHIH", 262, 3, 1, value) for value in (1, 0))
+    assert (decode_image(file.getvalue().replace(black_is_zero, white_is_zero)) == pixels).all()
+
+
+def test_one_name_in_common_is_chance():
+    views = [
+        SimpleNamespace(
+            samples=samples_table([Sample(name, "p", capture=name) for name in names], {}, {}),
+            subjects=["p"],
+        )
+        for names in ("abcd", "defg")
+    ]
+    how, (member,) = pair_up(views, chimeric=False, seed=0)
+    assert how == "their order" and member.rows.tolist() == [[0, 1, 2, 3]] * 2
