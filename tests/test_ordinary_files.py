@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import yaml
-from coupdate import InputError, load_image, make_matcher
+from coupdate import InputError, error_rates, load_image, make_matcher
 from coupdate.cli import main
 from coupdate.config.views import FeatureView, ScoreView
 from coupdate.files import digest_file
@@ -174,6 +174,18 @@ def test_xyt_files_iso_records_and_images_of_one_print_match(data):
     for other in found[0], found[2]:
         scores = matcher.compare(found[1], other)
         assert scores.diagonal().min() > scores[~np.eye(len(iso), dtype=bool)].max()
+
+
+def test_a_view_may_mix_iso_records_and_xyt_files(data):
+    files = [*data.glob("fingers/fvc2002_db1/*_[1-4].iso"), *data.glob("nbis/fvc*/xyt/*_[5-8].xyt")]
+    matcher, subjects = make_matcher("templates"), np.array([path.name[:3] for path in files])
+    templates = matcher.extract([TemplateFiles()(str(p), sample_digest(p)) for p in files])
+    one, other = np.triu_indices(len(files), 1)
+    found, same = (
+        matcher.compare(templates, templates)[one, other],
+        subjects[one] == subjects[other],
+    )
+    assert error_rates(found[same], found[~same]).eer < 0.05
 
 
 @pytest.mark.parametrize("dpi", [250, 1000])

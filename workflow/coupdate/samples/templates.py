@@ -11,6 +11,8 @@ from coupdate.samples.records import MAGIC, read_record
 
 DPI = 500
 MINUTIAE_THAT_FACE_EVERY_WAY = 25
+XYT_QUALITY_POWER = 0.15
+"""mindtct gives many true minutiae a tenth of its top quality, so its scale is flattened."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class TemplateFiles:
             raise FailureToAcquire("neither an ISO record nor lines of 'x y theta quality'")
         x, y = rows[:, :2].T * (DPI / self.dpi)
         theta, quality = rows[:, 2], rows[:, 3] if rows.shape[1] == 4 else np.ones(len(rows))
+        quality = quality.clip(min=0) ** XYT_QUALITY_POWER
         if self.xyt == "m1":
             if theta.max() > 180:
                 raise FailureToAcquire("angles above 180 are not mindtct -m1's; set xyt: nist")
