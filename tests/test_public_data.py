@@ -51,6 +51,7 @@ SCORE_FILES = {
 }
 
 
+@pytest.mark.slow
 def test_score_files_give_the_expected_rates_and_the_analyses_they_support(workspace, data):
     views = {name: view | {"higher_is": "similar"} for name, (view, _, _) in SCORE_FILES.items()}
     views["labelled"] = {
