@@ -104,7 +104,7 @@ FINE |= {"shipped_far": 0.01, "highest_far": 0.012, "shipped_far_high": 0.02}
 FINE |= {
     f"{risk}{end}": 0.0
     for risk in ("contaminated", "takeover")
-    for end in ("", "_by_login", "_high")
+    for end in ("", "_by_login", "_low", "_high")
 }
 
 
@@ -118,8 +118,9 @@ FINE |= {
         ({"shipped_far_high": 0.04}, "not_enough_data"),
         ({"frr_change_interval": [-0.3, -0.004]}, "not_enough_data"),
         ({"frr_change": 0, "frr_change_interval": [-0.004, 0.004]}, "do_not_enable"),
-        ({"contaminated_by_login": 0.06, "contaminated_high": 0.1}, "do_not_enable"),
-        ({"takeover": 0.06, "takeover_high": 0.1}, "do_not_enable"),
+        ({"contaminated_by_login": 0.06, "contaminated_high": 0.1}, "not_enough_data"),
+        ({"takeover": 0.06, "takeover_low": 0.02, "takeover_high": 0.1}, "not_enough_data"),
+        ({"takeover": 0.1, "takeover_low": 0.06, "takeover_high": 0.2}, "do_not_enable"),
         ({"highest_far": 0.04}, "do_not_enable"),
     ],
 )

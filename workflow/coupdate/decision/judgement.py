@@ -19,10 +19,17 @@ class Requirement(NamedTuple):
     value: float
     bound: float
     limit: float
+    least: float
+    """The other bound. Only when that is over the limit too do the data speak against a policy."""
 
     @property
     def is_broken(self) -> bool:
-        return round(self.value - self.limit, DIGITS) > 0
+        return round(self.least - self.limit, DIGITS) > 0
+
+    def subjects_needed(self, subjects: int, rare: bool) -> float:
+        if self.value > self.limit:  # to show that it is over
+            return subjects_to_settle(-self.value, -self.least, -self.limit, subjects, rare=False)
+        return subjects_to_settle(self.value, self.bound, self.limit, subjects, rare)
 
     @property
     def is_shown(self) -> bool:
@@ -32,11 +39,13 @@ class Requirement(NamedTuple):
 def judge(figures: dict[str, Any], settings: Decision, subjects: int) -> dict[str, Any]:
     """The verdict, its reason and, where only bounds fail, what would settle it."""
     low, high = figures["frr_change_interval"]
-    gain = Requirement("least_gain", "the gain", figures["frr_change"], high, -settings.least_gain)
+    gain = Requirement(
+        "least_gain", "the gain", figures["frr_change"], high, -settings.least_gain, low
+    )
     far = max(figures["shipped_far"], figures["highest_far"])
     risks = [
         Requirement(
-            "max_far", "FAR", far, max(far, figures["shipped_far_high"]), settings.far_limit
+            "max_far", "FAR", far, max(far, figures["shipped_far_high"]), settings.far_limit, far
         ),
         *(
             Requirement(
@@ -45,11 +54,12 @@ def judge(figures: dict[str, Any], settings: Decision, subjects: int) -> dict[st
                 max(figures[key], figures[f"{key}_by_login"]),
                 figures[f"{key}_high"],
                 getattr(settings, f"max_{name}"),
+                figures[f"{key}_low"],
             )
             for name, key in (("contamination", "contaminated"), ("takeover", "takeover"))
         ),
     ]
-    if round(low + settings.least_gain, DIGITS) > 0 or figures["static_frr"] <= settings.least_gain:
+    if gain.is_broken or figures["static_frr"] <= settings.least_gain:
         reason = "The best policy found within the limits does not lower FRR by enough to matter."
         return {"verdict": DO_NOT_ENABLE, "reason": reason}
     if broken := [risk for risk in risks if risk.is_broken]:
@@ -67,9 +77,7 @@ def judge(figures: dict[str, Any], settings: Decision, subjects: int) -> dict[st
     ):
         return {"verdict": ENABLE, "reason": "It lowers FRR at equal FAR, within all the limits."}
 
-    needed = max(
-        subjects_to_settle(*each[2:], subjects, rare=each in risks[1:]) for each in open_ones
-    )
+    needed = max(each.subjects_needed(subjects, rare=each in risks[1:]) for each in open_ones)
     more = _rounded_up(max(needed - subjects, 1)) if isfinite(needed) else None
     said = [
         "these subjects cannot tell a useful gain from none"
