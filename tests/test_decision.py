@@ -376,7 +376,7 @@ def test_past_the_limit_on_pairs_there_is_still_a_verdict_and_no_matrix(workspac
     workspace.vectors(subjects=17, samples=6)
     views = {"prints": {"images": "images/thumb", "pattern": "{subject}/{session}_{sample}.png"}}
     config = {"views": views | {"v": {"features": "v.csv"}}, "decision": {"folds": 2, "far": 0.05}}
-    assert workspace.run(config, "decision").jobs["score_tile"] == 1
+    assert workspace.run(config, "decision").jobs["score_tile"] == 2  # the vectors, for the audit
     before = (workspace.results / "decision.json").read_text()
 
     config |= {"name": "large", "cache": "other", "limits": {"pairs": 100}}

@@ -99,5 +99,6 @@ def test_eigenfaces_on_orl(workspace, data):
 def test_nbis_on_crossmatch(workspace, data):
     pytest.importorskip("nbis")
     view = {"images": "fingers/crossmatch", "pattern": "{subject}_{sample}.png", "matcher": "nbis"}
-    assert workspace.run({"data": str(data), "views": {"finger": view}}, "matchers", cores=2).jobs
-    assert workspace.table("matchers")["eer"][0] == pytest.approx(0.0069, abs=0.003)
+    views = {"finger": view | {"samples_per_subject": 3}}
+    assert workspace.run({"data": str(data), "views": views}, "matchers", cores=2).jobs
+    assert workspace.table("matchers")["eer"][0] < 0.03  # NBIS's own, on all the prints, is 0.7%

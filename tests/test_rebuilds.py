@@ -273,5 +273,5 @@ def test_slurm_gives_the_same_tables(workspace, expected):
     slurm = ["unshare", "--net", "--mount", str(ROOT / "tests/with-slurm.sh")]
     outcome = workspace.call([*slurm, *command, *without_accounting, *quick_polls])
     assert outcome.code == 0, outcome.text[-3000:]
-    assert 10 < outcome.text.count("has been submitted with SLURM") < 24  # 28 jobs, some in groups
+    assert 10 < outcome.text.count("has been submitted with SLURM") < 28  # 31 jobs, some in groups
     assert results_of(workspace) == expected

@@ -32,8 +32,9 @@ kernel = _compiler()
 # May reorder sums, so it is for finite values only.
 fast_kernel = _compiler(fastmath=True)
 
-# For a small kernel that allocates nothing, and need not count references to its arrays.
-inner_kernel = _compiler(fastmath=True, _nrt=False)
+# For a small kernel that allocates nothing, and need not count references to its arrays. Called
+# out of line, it would round differently when just compiled than when loaded from the cache.
+inner_kernel = _compiler(fastmath=True, _nrt=False, forceinline=True)
 
 # For a kernel that takes a PARTS record. It keeps the interpreter lock, for plug-ins.
 calling_parts = _compiler(nogil=False)
