@@ -1,7 +1,10 @@
 """Synthetic populations whose truth is known, without images or files."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+from coupdate.classifiers.trials import Grid, Trials
 from coupdate.samples.sample import Sample
 from coupdate.scores.store import About, Pairs, Store, samples_table, write_store
 from coupdate.scores.systems import Member
@@ -67,3 +70,37 @@ def store_of(folder, scores, subjects, symmetric=False, seed=0):
     )
     write_store(folder, samples_table(samples, {}, {}), About(symmetric), blocks)
     return Store(folder)
+
+
+def synthetic_trials(
+    strengths, subjects=60, probes=8, seed=0, variety=1, likeness=0, at_enrolment=None, shared=0
+):
+    """Impostor scores are standard normal, and a view's genuine ones higher by its strength.
+
+    Subjects' strengths vary by `variety`, and pairs of subjects' impostor scores by `likeness`.
+    `shared` is the correlation of the views' noise.
+    """
+    rng, views = np.random.default_rng(seed), len(strengths)
+    gallery = np.arange(subjects).repeat(2)
+    pairs = np.triu(likeness * rng.standard_normal((views, subjects, subjects)), 1)
+    own = variety * rng.standard_normal((views, subjects))
+
+    def grid(rows, strengths):
+        means = pairs + pairs.swapaxes(1, 2)
+        means[:, *np.diag_indices(subjects)] = own + np.reshape(strengths, (-1, 1))
+        noise = rng.standard_normal((1 + views, len(rows), len(gallery)))
+        noise = np.sqrt(shared) * noise[0] + np.sqrt(1 - shared) * noise[1:]
+        return Grid((means[:, rows][:, :, gallery] + noise).astype(np.float32), rows)
+
+    tested = grid(np.arange(subjects).repeat(probes), strengths)
+    enrolment = grid(gallery, at_enrolment or strengths)
+    enrolment.scores[:, *np.diag_indices(len(gallery))] = np.nan
+    return Trials(list("abcd"[:views]), gallery, tested, enrolment, tested)
+
+
+def with_probes_changed(trials, view, noise=0, shift=0):
+    """One view changes after the labelled scores were collected. Units are its impostors' spread."""
+    scores = trials.probes.scores.copy()
+    spread = np.nanstd(scores[view][~trials.genuine(slice(None))])
+    scores[view] += spread * np.random.default_rng(0).normal(shift, noise, scores[view].shape)
+    return replace(trials, probes=trials.probes._replace(scores=scores))

@@ -1,7 +1,10 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from coupdate import InputError, error_rates
-from coupdate.evaluation import intervals
+from coupdate.evaluation import summary
+from coupdate.evaluation.excerpt import Excerpt
 from coupdate.evaluation.rates import ErrorRates, condensed
 from coupdate.evaluation.summary import evaluate
 from coupdate.evaluation.thresholds import subsets, zero_far_thresholds
@@ -72,8 +75,7 @@ def test_thresholds_are_the_highest_impostor_score_in_nested_subsets(tmp_path, s
 
 
 def test_the_table_does_not_depend_on_row_order(tmp_path, monkeypatch):
-    monkeypatch.setattr(intervals, "EXACT_TAIL", 50)
-    monkeypatch.setattr(intervals, "THINNED_BODY", 200)
+    monkeypatch.setattr(summary, "Excerpt", partial(Excerpt, tail_size=50, body_size=200))
     scores, subjects = scored(1)
     one, other = (
         evaluate(store_of(tmp_path / "v", scores, subjects, True, seed), 1) for seed in (0, 1)

@@ -21,6 +21,11 @@ def random_graph(seed, samples, density, directed=False):
     return edges if directed else np.triu(edges) | np.triu(edges).T
 
 
+def frr_of(edges, gallery):
+    probes = [probe for probe in range(len(edges)) if gallery - {probe}]
+    return 1 - edges[list(gallery)][:, probes].any(axis=0).mean()
+
+
 def enumerated(edges, policy, traffic):
     """Size and FRR [view, round] from the chance of every possible gallery."""
     views, samples = range(len(edges)), range(edges.shape[1])
@@ -30,10 +35,7 @@ def enumerated(edges, policy, traffic):
     for turn in range(traffic.rounds + 1):
         curves.append(
             sum(
-                chance
-                * np.array(
-                    [(len(g[v]), 1 - edges[v][list(g[v])].any(axis=0).mean()) for v in views]
-                )
+                chance * np.array([(len(g[v]), frr_of(edges[v], g[v])) for v in views])
                 for g, chance in chances.items()
             )
         )

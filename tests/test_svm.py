@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from coupdate import InputError, ScoreSVM
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.svm import SVC
@@ -131,3 +133,31 @@ def test_a_real_matchers_scores(data, kernel):
     ours, theirs = ScoreSVM(kernel).fit(X, y), SVC(kernel=kernel, gamma=1, tol=1e-6).fit(X, y)
     assert ours.objective_ == pytest.approx(objectives(theirs, X, y)[0], rel=1e-5)
     assert np.array_equal(ours.predict(X), theirs.predict(X))
+
+
+@pytest.mark.parametrize(
+    "names", [("impostor", "genuine"), ("zero-effort", "client"), ("no", "yes")]
+)
+def test_text_labels_give_the_same_thresholds_as_numbers(names):
+    X, y = [-3, -2, -1, 2.5, 0, 2, 3, 4], np.repeat([0, 1], 4)
+    numbers, words = (ScoreSVM().fit(X, labels) for labels in (y, np.take(names, y)))
+    assert numbers.genuine_threshold_ != pytest.approx(numbers.impostor_threshold_)
+    assert words.genuine_threshold_ == pytest.approx(numbers.genuine_threshold_)
+    assert words.impostor_threshold_ == pytest.approx(numbers.impostor_threshold_)
+
+
+def test_weights_and_bad_input_are_treated_as_scikit_learn_treats_them():
+    X, y, _ = problem(4)
+    weights = np.arange(len(y)) % 3
+    ours, theirs = (
+        model.fit(X, y, weights) for model in (ScoreSVM(), SVC(kernel="linear", tol=1e-8))
+    )
+    assert ours.coef_ == pytest.approx(theirs.coef_, abs=1e-3)
+    assert ours.score(X, y, sample_weight=weights) == theirs.score(X, y, sample_weight=weights)
+    for model in ours, theirs:
+        with pytest.raises(ValueError, match="finite|NaN"):
+            model.predict([[np.nan]])
+        with pytest.raises(ValueError, match="class_weight"):
+            clone(model).set_params(class_weight={"genuine": 5}).fit(X, y)
+        with pytest.raises(NotFittedError):
+            clone(model).predict(X)

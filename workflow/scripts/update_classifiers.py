@@ -6,5 +6,6 @@ from coupdate.scores.store import open_stores
 
 with analysis(snakemake) as tables:
     params, stores = snakemake.params, open_stores(snakemake.input.scores)
-    trials = load_trials(stores, params.system["chimeric"], params.seed)
-    tables |= run_protocols(trials, Classifiers(**params.classifiers), params.seed)
+    settings = Classifiers(**params.classifiers)
+    trials = load_trials(stores, params.system["chimeric"], params.seed, settings.fusion_labels)
+    tables |= run_protocols(trials, settings, params.seed)

@@ -6,176 +6,108 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coupdate.classifiers.ledger import FAR, Ledger
-from coupdate.classifiers.protocols import PROTOCOLS, QUANTILES, System, control_steps
-from coupdate.classifiers.trials import Fold, Trials, make_folds
+from coupdate.classifiers.cells import Cells
+from coupdate.classifiers.cohort import normalised
+from coupdate.classifiers.fusion import svm_fusion
+from coupdate.classifiers.outcome import Bench, Outcome
+from coupdate.classifiers.protocols import PROTOCOLS, Training
+from coupdate.classifiers.svm import ScoreSVM
+from coupdate.classifiers.trials import Trials
 from coupdate.config.classifiers import Classifiers
 from coupdate.evaluation.intervals import interval, resampled_subjects
 from coupdate.seeds import generator
 
 SWEPT = "co_training_2"
 """It differs from batch by co-training alone."""
-WITHOUT_CO_TRAINING = {"co_training_2": "batch", "online_co_training": "online"}
-GLANCE = 2_000_000
-
-
-class Outcome:
-    """One protocol's run over all folds."""
-
-    def __init__(self, folds: list[Fold], protocol: str, settings: Classifiers) -> None:
-        trials = folds[0].trials
-        self.ledger, self.folds, self.costs = Ledger(trials), folds, []
-        quantiles = (
-            np.quantile(_glance(trials), QUANTILES, axis=1).T
-            if settings.kernel == "rbf"
-            else np.empty((2, 0))
-        )
-        for fold in folds:
-            if protocol == "raw":
-                self.ledger.record(control_steps(fold, settings), len(fold.probe_rows))
-                continue
-            system = System(fold, PROTOCOLS[protocol], settings)
-            self.ledger.record(system.steps(quantiles), len(fold.probe_rows))
-            each = [
-                (learner.seconds, learner.updates, learner.points_solved)
-                for learner in system.learners
-            ]
-            self.costs.append(
-                [*each, np.sum(each, axis=0) + np.array([system.fusion_seconds, 0, 0])]
-            )
-        self.verified = {
-            name: r.verified(trials.subjects) for name, r in self.ledger.rankings.items()
-        }
-
-    def gar(self, name: str, drawn: np.ndarray) -> np.ndarray:
-        """At FAR 1e-4, with each subject counted as often as `drawn` [..., subject] says."""
-        if not self.ledger.tested[0].sum() * FAR >= 1:
-            return np.full(drawn.shape[:-1], np.nan)
-        return _ratio(drawn @ self.verified[name][0], drawn @ self.verified[name][1])
-
-    def boundary(self, name: str, drawn: np.ndarray) -> np.ndarray:
-        """[(FAR, FRR), ...] at the classifier's own boundary."""
-        return _ratio(self.ledger.errors[name] @ drawn.T, self.ledger.tested @ drawn.T)
-
-    def rows(self, drawn: np.ndarray) -> Iterator[dict[str, Any]]:
-        ledger, trials = self.ledger, self.ledger.trials
-        everyone = np.ones(trials.subjects)
-        in_fold = np.array(
-            [
-                np.isin(range(trials.subjects), trials.probes.subject[f.probe_rows])
-                for f in self.folds
-            ]
-        )
-        for position, (name, ranking) in enumerate(ledger.rankings.items()):
-            low, high = interval(self.gar(name, drawn), trials.subjects)
-            row = {
-                "view": name,
-                "gar_at_far_1e-4": float(self.gar(name, everyone)),
-                "gar_at_far_1e-4_low": low,
-                "gar_at_far_1e-4_high": high,
-                "gar_fold_sd": pd.Series(self.gar(name, in_fold)).std(),
-                "eer": ranking.rates().eer,
-                **dict.fromkeys(
-                    ["far", "frr", "train_seconds", "updates", "pseudo_label_precision"], np.nan
-                ),
-            }
-            if name in ledger.errors:
-                row["far"], row["frr"] = self.boundary(name, everyone)
-            if name in ledger.responses and not np.isnan(low):
-                row["gar_unadjusted"] = 1 - ledger.responses[name].rates().frr_at(FAR)
-            if self.costs:
-                row["train_seconds"], row["updates"], row["points_solved"] = np.mean(
-                    self.costs, axis=0
-                )[position]
-                labels = ledger.pseudo_labels[[position] if position < 2 else [0, 1]].sum(
-                    axis=(0, 2)
-                )
-                row["pseudo_label_precision"] = float(_ratio(*labels.sum(axis=0)))
-                row["impostor_label_precision"], row["genuine_label_precision"] = _ratio(*labels.T)
-            yield row
-
-
-def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.where(whole, whole, np.nan)
-
-
-def _glance(trials: Trials) -> np.ndarray:
-    """[view, instance]: the probes' scores, or an even spread of them."""
-    scores = trials.probes.scores[:, :: 1 + trials.probes.scores[0].size // GLANCE].reshape(2, -1)
-    return scores[:, ~np.isnan(scores[0])]
+COMPARISONS = [
+    ("co_training_2", "batch"),
+    ("online_co_training", "online"),
+    ("online", "batch"),
+    ("online_co_training", "batch"),
+    ("reweighting", "batch"),
+    ("cohort", "batch"),
+    ("cohort_reweighting", "cohort"),
+]
+BEST_VIEW = "best view"
 
 
 def run_protocols(trials: Trials, settings: Classifiers, seed: int) -> dict[str, pd.DataFrame]:
-    folds = list(make_folds(trials, settings, seed))
-    drawn = resampled_subjects(trials.subjects, generator(seed, "classifiers"))
-    outcomes = {name: Outcome(folds, name, settings) for name in ["raw", *PROTOCOLS]}
+    """The tables of the classifiers' stage."""
+    _compile_solvers(settings)
+    resamples = resampled_subjects(trials.subjects, generator(seed, "classifiers"))
+    drawn = np.vstack([np.ones(trials.subjects), resamples])
+    plain = Bench(Training(trials, settings, seed), drawn)
+    with_cohort = Bench(Training(normalised(trials), settings, seed), drawn)
+    outcomes = {"raw": Outcome(plain, None)} | {
+        name: Outcome(with_cohort if protocol.uses_cohort else plain, protocol, settings.confidence)
+        for name, protocol in PROTOCOLS.items()
+    }
     swept = {
-        caution: Outcome(folds, SWEPT, settings.model_copy(update={"confidence": caution}))
+        caution: Outcome(plain, PROTOCOLS[SWEPT], caution)
         for caution in set(settings.confidence_sweep) - {settings.confidence}
     } | {settings.confidence: outcomes[SWEPT]}
     return {
         "classifiers": pd.DataFrame(
-            {"protocol": name, **row} for name, o in outcomes.items() for row in o.rows(drawn)
+            {"protocol": name, **row} for name, each in outcomes.items() for row in each.rows
         ),
         "classifier_roc": pd.concat(
-            pd.DataFrame(dict(zip(["far", "frr"], ranking.rates().det(100), strict=True))).assign(
-                protocol=name, view=view
-            )
-            for name, outcome in outcomes.items()
-            for view, ranking in outcome.ledger.rankings.items()
+            each.roc.assign(protocol=name) for name, each in outcomes.items()
         ),
         "pseudo_labels": pd.concat(
-            outcomes[name].ledger.pseudo_label_table().assign(protocol=name)
+            outcomes[name].pseudo_labels.assign(protocol=name)
             for name, protocol in PROTOCOLS.items()
             if protocol.co_trains
         ),
         "confidence_sweep": pd.DataFrame(
             {"confidence": caution, **row}
             for caution in sorted(swept, reverse=True)
-            for row in swept[caution].rows(drawn)
+            for row in swept[caution].rows
         ),
-        "classifier_effects": pd.DataFrame(_effects(outcomes, drawn)),
-        "view_correlation": _correlations(trials),
+        "classifier_effects": pd.DataFrame(_effects(outcomes, trials)),
+        "view_correlation": _correlations(plain.marker.cells),
     }
 
 
-def _effects(outcomes: dict[str, Outcome], drawn: np.ndarray) -> Iterator[dict[str, Any]]:
+def _compile_solvers(settings: Classifiers) -> None:
+    """So that no protocol's seconds include it."""
+    ScoreSVM(settings.kernel).fit([0, 1], [0, 1]).decision_function([0])
+    two = np.arange(2)
+    svm_fusion(Cells(np.array([[0.0, 1.0]]), two, two, np.ones(2, int), np.ones(2)))
+
+
+def _effects(outcomes: dict[str, Outcome], trials: Trials) -> Iterator[dict[str, Any]]:
     """Paired changes in error, so that a negative one is a gain."""
-    subjects = drawn.shape[1]
-    both = np.vstack([np.ones(subjects), drawn])
-    for protocol, baseline in [
-        *WITHOUT_CO_TRAINING.items(),
-        ("online", "batch"),
-        ("online_co_training", "batch"),
-    ]:
+
+    def effect(names: tuple[str, ...], new: np.ndarray, old: np.ndarray) -> dict[str, Any]:
+        low, high = interval((new - old)[1:], trials.subjects)
+        return dict(zip(("protocol", "baseline", "view", "measure"), names, strict=True)) | {
+            "change": new[0] - old[0],
+            "change_low": low,
+            "change_high": high,
+            "baseline_error": old[0],
+            "verdict": "better" if high < 0 else "worse" if low > 0 else "no clear change",
+        }
+
+    for protocol, baseline in COMPARISONS:
         new, old = outcomes[protocol], outcomes[baseline]
-        for view in new.ledger.errors:
-            changes = {
-                "hter": (new.boundary(view, both) - old.boundary(view, both)).mean(axis=0),
-                "frr_at_far_1e-4": old.gar(view, both) - new.gar(view, both),
-            }
-            for measure, change in changes.items():
-                low, high = interval(change[1:], subjects)
-                verdict = "better" if high < 0 else "worse" if low > 0 else "no clear change"
-                yield {
-                    "protocol": protocol,
-                    "baseline": baseline,
-                    "view": view,
-                    "measure": measure,
-                    "change": change[0],
-                    "change_low": low,
-                    "change_high": high,
-                    "verdict": verdict,
-                }
+        for view in new.hter:
+            yield effect((protocol, baseline, view, "hter"), new.hter[view], old.hter[view])
+            errors = 1 - new.verified[view], 1 - old.verified[view]
+            yield effect((protocol, baseline, view, "frr_at_far_1e-4"), *errors)
+    for protocol in PROTOCOLS:
+        verified = outcomes[protocol].verified
+        errors = (
+            1 - verified["fusion"],
+            1 - np.max([verified[view] for view in trials.views], axis=0),
+        )
+        yield effect((protocol, BEST_VIEW, "fusion", "frr_at_far_1e-4"), *errors)
 
 
-def _correlations(trials: Trials) -> pd.DataFrame:
-    """The impostors' correlation is over a spread of the probes."""
-    stride, row = 1 + trials.probes.scores[0].size // GLANCE, {}
-    genuine = trials.genuine(slice(None))
-    for name, scores in {
-        "genuine": trials.probes.scores[:, genuine],
-        "impostor": trials.probes.scores[:, ::stride][:, ~genuine[::stride]],
-    }.items():
-        row[name] = pd.Series(scores[0]).corr(pd.Series(scores[1]))
-    return pd.DataFrame([row | {"split": trials.split}])
+def _correlations(cells: Cells) -> pd.DataFrame:
+    """Of the two views that are most alike."""
+    row = {}
+    for name, kind in {"genuine": cells.genuine, "impostor": ~cells.genuine}.items():
+        covariance = np.cov(cells.scores[:, kind], aweights=cells.weight[kind], ddof=0)
+        spread = np.sqrt(np.diag(covariance)).clip(min=1e-30)
+        row[name] = (covariance / np.outer(spread, spread))[np.triu_indices(len(spread), 1)].max()
+    return pd.DataFrame([row])

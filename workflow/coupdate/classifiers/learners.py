@@ -36,7 +36,7 @@ class Learner:
         )
         self._forgets = settings.keep == "support_vectors"
         self._adopt(self.svm.fit(self._rounded(scores), np.where(genuine, GENUINE, IMPOSTOR)))
-        self.updates, self.points_solved, self.seconds = 0, len(scores), process_time() - start
+        self.updates, self.scores_learnt, self.seconds = 0, len(scores), process_time() - start
 
     def standardised(self, scores: np.ndarray) -> np.ndarray:
         return (scores.astype(float) - self.centre) / self.scale
@@ -46,6 +46,11 @@ class Learner:
 
     def _adopt(self, svm: ScoreSVM) -> None:
         self.svm = svm.keep_support_vectors() if self._forgets else svm
+
+    @property
+    def rises(self) -> bool:
+        """Whether its response is a rising function of the score."""
+        return self.svm.kernel == "linear" and self.svm.coef_[0, 0] > 0
 
     @property
     def _norm(self) -> float:
@@ -64,7 +69,7 @@ class Learner:
             return False
         start = process_time()
         svm = copy(self.svm).partial_fit(self._rounded(scores[given]), labels[given])
-        self.points_solved += svm.n_points_
+        self.scores_learnt += int(given.sum())
         if accepted := svm.kernel != "linear" or svm.coef_[0, 0] > 0:
             self._adopt(svm)
             self.updates += int(given.sum())
@@ -76,16 +81,10 @@ class Learner:
         above, below = self.svm.genuine_threshold_, -self.svm.impostor_threshold_
         return responses * np.where(responses > 0, self._norm / above, self._norm / below)
 
-    def as_scores(
-        self, scores: np.ndarray, responses: np.ndarray, quantiles: np.ndarray
-    ) -> np.ndarray:
-        """The responses in the score's own units, so that folds and moments can be pooled.
 
-        Each becomes the score of equal rank. For a rising classifier that is the score itself.
-        """
-        if self.svm.kernel == "linear":
-            return scores if self.svm.coef_[0, 0] > 0 else responses
-        return np.interp(responses, np.sort(self.respond(quantiles)), quantiles)
+def responses_of(learners: list[Learner], scores: np.ndarray) -> np.ndarray:
+    """[view, instance], from scores of that shape."""
+    return np.array([each.respond(own) for each, own in zip(learners, scores, strict=True)])
 
 
 def enrol(learners: list[Learner], labelled: Labelled) -> None:
@@ -95,20 +94,22 @@ def enrol(learners: list[Learner], labelled: Labelled) -> None:
         learner.learn(scores, labels * ((learner.respond(scores) > 0) != labelled.genuine))
 
 
-def co_train(
-    learners: list[Learner], scores: np.ndarray, responses: np.ndarray, settings: Classifiers
-) -> np.ndarray:
-    """Algorithm 2: a confident classifier labels an instance for one that is not.
+def co_train(learners: list[Learner], scores: np.ndarray, settings: Classifiers) -> np.ndarray:
+    """Algorithm 2: the most confident classifier labels an instance for those that are unsure.
 
     Returns the pseudo-labels [view, instance] that each classifier learnt from.
     """
+    responses = responses_of(learners, scores)
     sure = np.array([each.confidence(own) for each, own in zip(learners, responses, strict=True)])
-    says = np.where(responses > 0, np.int8(GENUINE), np.int8(IMPOSTOR))
+    surest, accepts = sure.max(axis=0), responses > 0
+    teacher_accepts = (accepts & (sure == surest)).any(axis=0)
     # The scale is the teacher's alone. On both, a bold setting would leave no one unsure.
-    taught = (sure[::-1] > settings.confidence) & (sure <= 1) & (sure[::-1] > sure)
+    taught = (surest > settings.confidence) & (sure <= 1) & (sure < surest)
     if settings.require_disagreement:
-        taught &= says[0] != says[1]
-    labels = says[::-1] * taught
+        taught &= accepts != teacher_accepts
+    says = np.where(teacher_accepts, np.int8(GENUINE), np.int8(IMPOSTOR))
+    labels = np.where(taught, says, np.int8(UNLABELLED))
     for learner, own, given in zip(learners, scores, labels, strict=True):
-        given *= learner.learn(own, given)
+        if not learner.learn(own, given):
+            given[:] = UNLABELLED
     return labels

@@ -1,127 +1,132 @@
 """Marking a protocol's answers against the true labels, which only this module reads."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from coupdate.classifiers.cells import COARSE, excerpt_of
 from coupdate.classifiers.learners import GENUINE, IMPOSTOR
-from coupdate.classifiers.protocols import Step
-from coupdate.classifiers.trials import Trials
-from coupdate.evaluation.rates import ErrorRates, Scores
+from coupdate.classifiers.protocols import Model, Output, Step
+from coupdate.classifiers.trials import Fold, Trials
+from coupdate.classifiers.verification import FAR, own_scale, ratio, weighted_scores
 
-FAR = 1e-4
-TAIL = 0.001
-"""The share of impostor scores kept exactly, ten times what FAR needs. The rest are thinned."""
-THINNED = 200_000
-STAGES = 10
+PROGRESS_POINTS = 10
 
 
-@dataclass
-class Ranking:
-    """One output's values: every genuine one, and the impostors' tail and a sample of the rest."""
+class Scaled(NamedTuple):
+    output: Output
+    scale: Callable[[np.ndarray], np.ndarray]
 
-    total: int
-    genuine: list[np.ndarray] = field(default_factory=list)
-    subject: list[np.ndarray] = field(default_factory=list)
-    tail: np.ndarray = field(default_factory=lambda: np.empty(0))
-    body: list[np.ndarray] = field(default_factory=list)
-    impostors: int = 0
-    cut: float = -np.inf
-
-    def add(self, values: np.ndarray, genuine: np.ndarray, subject: np.ndarray) -> None:
-        impostor = values[~genuine]
-        stride, room = 1 + self.total // THINNED, max(THINNED // 10, int(TAIL * self.total))
-        self.genuine.append(values[genuine])
-        self.subject.append(subject[genuine])
-        self.body.append(impostor[-self.impostors % stride :: stride].copy())
-        self.tail, self.impostors = (
-            np.append(self.tail, impostor[impostor > self.cut]),
-            self.impostors + len(impostor),
-        )
-        if len(self.tail) > 2 * room:
-            self.cut = np.partition(self.tail, -room)[-room]
-            self.tail = self.tail[self.tail > self.cut]
-
-    def rates(self) -> ErrorRates:
-        body = np.concatenate(self.body)
-        body = (
-            np.sort(np.append(body[body < self.cut], self.cut)) if self.cut > -np.inf else body[:0]
-        )
-        # The cut itself, with its ties, takes whatever the sample of the body leaves.
-        weights = np.full(len(body), float(1 + self.total // THINNED))
-        below = self.impostors - len(self.tail)
-        weights *= min(1, (below - 1) / max(weights[:-1].sum(), 1))
-        weights[-1:] = below - weights[:-1].sum()
-        impostor = Scores.weighted(
-            np.append(body, np.sort(self.tail)), np.append(weights, np.ones(len(self.tail)))
-        )
-        return ErrorRates(Scores(np.sort(np.concatenate(self.genuine)).astype(float)), impostor)
-
-    def verified(self, subjects: int) -> np.ndarray:
-        """[(verified at FAR, tested), subject]."""
-        subject = np.concatenate(self.subject)
-        passed = np.concatenate(self.genuine) > self.rates().threshold_at(FAR)
-        return np.array(
-            [np.bincount(subject, passed, subjects), np.bincount(subject, minlength=subjects)]
-        )
+    def values(self, scores: np.ndarray) -> np.ndarray:
+        view = self.output.ranks_as
+        return self.scale(self.output.answer(scores) if view is None else scores[view])
 
 
-@dataclass
+class Marker:
+    """The comparisons that are marked, and the impostor scores that give each model its scale."""
+
+    def __init__(self, trials: Trials) -> None:
+        self.trials = trials
+        self.cells = excerpt_of(trials.probes, trials.gallery_subject)
+        ruler = excerpt_of(trials.probes, trials.gallery_subject, COARSE)
+        self.ruler = ruler.where(~ruler.genuine)
+        self._raw_scales = [
+            own_scale(weighted_scores(view, self.ruler.weight)) for view in self.ruler.scores
+        ]
+        order = np.argsort(self.cells.row, kind="stable")
+        counts = np.bincount(self.cells.row, minlength=len(trials.probes.subject))
+        self._of_row = np.split(order, counts.cumsum()[:-1])
+
+    def cells_of(self, rows: np.ndarray) -> np.ndarray:
+        return np.concatenate([self._of_row[row] for row in rows])
+
+    def scaled(self, model: Model) -> dict[str, Scaled]:
+        return {name: Scaled(output, self._scale(output)) for name, output in model.items()}
+
+    def threshold(self, output: Output) -> float:
+        """The answer above which FAR is as wanted."""
+        return weighted_scores(output.answer(self.ruler.scores), self.ruler.weight).passing(FAR)
+
+    def _scale(self, output: Output) -> Callable[[np.ndarray], np.ndarray]:
+        if output.ranks_as is not None:
+            return self._raw_scales[output.ranks_as]
+        return own_scale(weighted_scores(output.answer(self.ruler.scores), self.ruler.weight))
+
+
 class Ledger:
-    """One protocol's results, pooled over its folds."""
+    """One protocol's answers, pooled over its folds. Arrays are over the marker's cells."""
 
-    trials: Trials
+    def __init__(self, marker: Marker) -> None:
+        self.marker, count = marker, len(marker.cells.row)
 
-    def __post_init__(self) -> None:
-        total, subjects = self.trials.probes.scores[0].size, self.trials.subjects
-        self.rankings: dict[str, Ranking] = defaultdict(lambda: Ranking(total))
-        self.responses: dict[str, Ranking] = defaultdict(lambda: Ranking(total))
-        self.errors: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((2, subjects)))
-        """[(false accepts, false rejects), subject] at each classifier's own boundary."""
-        self.tested = np.zeros((2, subjects))
-        self.pseudo_labels = np.zeros((2, 2, STAGES, 2))
-        """[view, (impostor, genuine), stage, (right, given)]."""
+        def arrays(dtype: type) -> dict[str, np.ndarray]:
+            return defaultdict(lambda: np.zeros(count, dtype))
 
-    def record(self, steps: Iterable[Step], probes: int) -> None:
-        seen = 0
+        self.tested, self.first, self.last = arrays(float), arrays(float), arrays(float)
+        """By the model that each probe met, the first and the last; each on its own scale."""
+        self.at_boundary, self.at_first_threshold = arrays(bool), arrays(bool)
+        """What was accepted at each output's own boundary, and at a threshold set only once."""
+        self.pseudo_labels = np.zeros((len(marker.trials.views), 2, PROGRESS_POINTS, 2))
+        """[view, (impostor, genuine), progress, (right, given)]."""
+
+    def record(self, fold: Fold, steps: Iterable[Step]) -> None:
+        marker, seen, model = self.marker, 0, None
         for step in steps:
-            genuine = self.trials.genuine(step.rows)[step.scored]
-            subject = self.trials.probes.subject[step.rows].repeat(step.scored.sum(axis=1))
-            self.tested += self._by_subject(subject, ~genuine, genuine)
-            for name, values in step.rankings.items():
-                self.rankings[name].add(values, genuine, subject)
-            for name, values in step.responses.items():
-                if name in self.trials.views:
-                    self.responses[name].add(values, genuine, subject)
-                self.errors[name] += self._by_subject(
-                    subject, (values > 0) & ~genuine, (values <= 0) & genuine
-                )
-            for view, labels in enumerate([] if step.pseudo_labels is None else step.pseudo_labels):
-                for kind, label in enumerate((IMPOSTOR, GENUINE)):
-                    right = genuine[labels == label] == (label == GENUINE)
-                    self.pseudo_labels[view, kind, seen * STAGES // probes] += (
-                        right.sum(),
-                        len(right),
-                    )
+            if step.model is not model:
+                scaled = marker.scaled(step.model)
+            if model is None:
+                thresholds = {name: marker.threshold(each) for name, each in step.model.items()}
+                self._mark(self.first, scaled, marker.cells_of(fold.probe_rows))
+            model = step.model
+            if len(step.rows):
+                cells = marker.cells_of(step.rows)
+                self._mark(self.tested, scaled, cells)
+                for name, output in model.items():
+                    answers = output.answer(marker.cells.scores[:, cells])
+                    self.at_first_threshold[name][cells] = answers > thresholds[name]
+                    if output.has_boundary:
+                        self.at_boundary[name][cells] = answers > 0
+                self._count_pseudo_labels(step, seen * PROGRESS_POINTS // len(fold.probe_rows))
             seen += len(step.rows)
+        self._mark(self.last, scaled, marker.cells_of(fold.probe_rows))
 
-    def _by_subject(self, subject: np.ndarray, *flags: np.ndarray) -> np.ndarray:
-        return np.array(
-            [np.bincount(subject[each], minlength=self.trials.subjects) for each in flags]
-        )
+    def _mark(
+        self, book: dict[str, np.ndarray], model: dict[str, Scaled], cells: np.ndarray
+    ) -> None:
+        scores = self.marker.cells.scores[:, cells]
+        for name, scaled in model.items():
+            book[name][cells] = scaled.values(scores)
+
+    def _count_pseudo_labels(self, step: Step, progress: int) -> None:
+        if step.pseudo_labels is None or not step.pseudo_labels.any():
+            return
+        trials = self.marker.trials
+        genuine = trials.genuine(step.rows)[~np.isnan(trials.probes.scores[0, step.rows])]
+        for view, labels in enumerate(step.pseudo_labels):
+            for kind, label in enumerate((IMPOSTOR, GENUINE)):
+                right = genuine[labels == label] == (label == GENUINE)
+                self.pseudo_labels[view, kind, progress] += right.sum(), len(right)
+
+    def errors(self, accepted: np.ndarray, drawn: np.ndarray) -> np.ndarray:
+        """[(FAR, FRR), resample], with each visitor counted as often as `drawn` says."""
+        cells = self.marker.cells
+
+        def count(which: np.ndarray) -> np.ndarray:
+            return drawn @ np.bincount(cells.visitor[which], cells.weight[which], drawn.shape[1])
+
+        kinds = (~cells.genuine, accepted), (cells.genuine, ~accepted)
+        return np.array([ratio(count(kind & wrong), count(kind)) for kind, wrong in kinds])
 
     def pseudo_label_table(self) -> pd.DataFrame:
         """Precision so far, as the probes go by."""
         right, given = self.pseudo_labels.cumsum(axis=2).reshape(-1, 2).T
-        stages = np.arange(1, STAGES + 1) / STAGES
+        progress = np.arange(1, PROGRESS_POINTS + 1) / PROGRESS_POINTS
         index = pd.MultiIndex.from_product(
-            [self.trials.views, ["impostor", "genuine"], stages],
+            [self.marker.trials.views, ["impostor", "genuine"], progress],
             names=["view", "label", "progress"],
         )
-        table = pd.DataFrame(
-            {"given": given.astype(int), "precision": right / np.where(given, given, np.nan)}, index
-        )
+        table = pd.DataFrame({"given": given.astype(int), "precision": ratio(right, given)}, index)
         return table.reset_index()

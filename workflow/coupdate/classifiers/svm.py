@@ -1,10 +1,11 @@
-"""An SVM for a single score, with scikit-learn's conventions."""
+"""An SVM for a single score, as a scikit-learn classifier."""
 
-from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
 
 from coupdate.classifiers.linear import Line, solve_linear
 from coupdate.classifiers.points import Points, Solution
@@ -14,22 +15,30 @@ from coupdate.errors import InputError
 NO_POINTS = Points(np.empty(0), np.empty(0))
 
 
-@dataclass(eq=False)
-class ScoreSVM:
+class NotFitted(InputError, NotFittedError):
+    """Both our error for bad input and scikit-learn's for this case."""
+
+
+class ScoreSVM(ClassifierMixin, BaseEstimator):
     """A soft-margin SVM. However its points came and went, it equals a batch fit on those it holds.
 
     The linear kernel is solved exactly, and the RBF kernel to a relative duality gap of 1e-7.
+    The parameters are those of scikit-learn's SVC. X holds one finite score a row.
     """
 
-    kernel: Literal["linear", "rbf"] = "linear"
-    C: float = 1.0
-    gamma: float = 1.0
-    class_weight: dict[Any, float] | Literal["balanced"] | None = None
+    _points: dict[Any, Points]
 
-    def __post_init__(self) -> None:
-        self._points: dict[Any, Points] = {}
+    def __init__(
+        self,
+        kernel: Literal["linear", "rbf"] = "linear",
+        C: float = 1.0,
+        gamma: float = 1.0,
+        class_weight: dict[Any, float] | Literal["balanced"] | None = None,
+    ) -> None:
+        self.kernel, self.C, self.gamma, self.class_weight = kernel, C, gamma, class_weight
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Forget all earlier points, and learn from these."""
         return self._solve(_by_class(X, y, sample_weight))
 
     def partial_fit(
@@ -50,9 +59,10 @@ class ScoreSVM:
 
     def keep_support_vectors(self) -> Self:
         """Forget the points beyond the margin, as online learning does. The solution stays."""
+        solution = self._fitted()
         if len(self._points) == 2:
             self._points = {
-                label: points.where(sign * self._fitted()(points.x) <= 1 + 1e-4)
+                label: points.where(sign * solution(points.x) <= 1 + 1e-4)
                 for sign, (label, points) in zip((-1, 1), self._points.items(), strict=True)
             }
         return self
@@ -62,11 +72,9 @@ class ScoreSVM:
         return self._fitted()(_scores(X))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """The label of each score."""
         positive = self.decision_function(X) > 0
         return self.classes_.take(positive.astype(int), mode="clip")
-
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        return float(np.mean(self.predict(X) == np.ravel(y)))
 
     @property
     def n_points_(self) -> int:
@@ -104,32 +112,21 @@ class ScoreSVM:
 
     @property
     def genuine_threshold_(self) -> float:
-        """The decision value of the worst misclassified negative; with none, the margin, 1."""
-        return self._worst_error(self._problem[0], 1)
+        """How far into the genuine side the worst impostor lies; with none, the margin, 1."""
+        return self._worst_error(self._genuine_side)
 
     @property
     def impostor_threshold_(self) -> float:
-        """The same for the other side, as a distance: confident below minus this."""
-        return self._worst_error(self._problem[1], -1)
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    def set_params(self, **params: Any) -> Self:
-        vars(self).update(type(self)(**self.get_params() | params).get_params())
-        return self
+        """The same for the impostors' side. Both are sizes of decision values."""
+        return self._worst_error(-self._genuine_side)
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags, Tags, TargetTags  # only scikit-learn calls this
-
-        return Tags(
-            "classifier",
-            TargetTags(required=True),
-            classifier_tags=ClassifierTags(multi_class=False),
-        )
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
 
     def _change(self, changes: dict[Any, Points]) -> Self:
-        held = self._points
+        held = getattr(self, "_points", {})
         return self._solve(
             held | {label: held.get(label, NO_POINTS).plus(p) for label, p in changes.items()}
         )
@@ -144,6 +141,7 @@ class ScoreSVM:
         points = {label: points[label] for label in sorted(points) if points[label].weight.any()}
         if not 1 <= len(points) <= 2:
             raise InputError(f"ScoreSVM needs points of one or two classes, not {len(points)}.")
+        self._check_class_weight(list(points))
         problem = [p.scaled(self.C * self._weight_of(label, points)) for label, p in points.items()]
         if len(problem) == 1:
             is_positive = next(iter(points)) not in (-1, 0)
@@ -154,8 +152,22 @@ class ScoreSVM:
         else:
             self._solution = solve_rbf(problem[0], problem[1], self.gamma)
         self._problem: list[Points] = problem
-        self._points, self.classes_ = points, np.array(list(points))
+        self._points = points
+        self.classes_, self.n_features_in_ = np.array(list(points)), 1
         return self
+
+    def _check_class_weight(self, labels: list[Any]) -> None:
+        if self.class_weight in (None, "balanced"):
+            return
+        if (
+            not isinstance(self.class_weight, dict)
+            or min(self.class_weight.values(), default=1) <= 0
+        ):
+            raise InputError("class_weight must be None, 'balanced' or a dict of positive weights.")
+        if len(labels) == 2 and (
+            unknown := [key for key in self.class_weight if key not in labels]
+        ):
+            raise InputError(f"class_weight names {unknown}, and the classes are {labels}.")
 
     def _weight_of(self, label: Any, points: dict[Any, Points]) -> float:
         if self.class_weight == "balanced":
@@ -164,7 +176,7 @@ class ScoreSVM:
 
     def _fitted(self) -> Solution:
         if not hasattr(self, "_solution"):
-            raise InputError("Call fit() or partial_fit() first.")
+            raise NotFitted("Call fit() or partial_fit() first.")
         return self._solution
 
     def _support(self) -> tuple[np.ndarray, np.ndarray]:
@@ -175,7 +187,25 @@ class ScoreSVM:
         )
         return x[signed != 0], signed[signed != 0]
 
-    def _worst_error(self, points: Points, side: int) -> float:
+    @property
+    def _genuine_side(self) -> int:
+        """1 if the genuine class has the positive decision values, else -1.
+
+        Of two numbers, the greater is genuine. Of two words, it is `genuine`, or else the class
+        with the higher scores: their alphabetical order says nothing.
+        """
+        self._fitted()
+        if len(self.classes_) == 1 or not isinstance(self.classes_[0], str):
+            return 1
+        negative, positive = (
+            (label.lower() == "genuine", np.average(points.x, weights=points.weight))
+            for label, points in zip(self.classes_, self._problem, strict=True)
+        )
+        return 1 if positive > negative else -1
+
+    def _worst_error(self, side: int) -> float:
+        """How far the other class reaches into one side of the boundary."""
+        points = self._problem[0 if side > 0 else 1]
         x = points.x[[0, -1]] if len(points.x) and self.kernel == "linear" else points.x
         return float((side * self._fitted()(x)).max(initial=0)) or 1.0
 
@@ -184,16 +214,20 @@ def _scores(X: ArrayLike) -> np.ndarray:
     scores = np.asarray(X, float)
     if scores.ndim > 2 or (scores.ndim == 2 and scores.shape[1] != 1):
         raise InputError(f"ScoreSVM takes one score a row, not an array of shape {scores.shape}.")
+    if not np.isfinite(scores).all():
+        raise InputError("Every score must be finite. Leave out failures before you call ScoreSVM.")
     return scores.ravel()
 
 
 def _by_class(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> dict[Any, Points]:
     scores, labels = _scores(X), np.ravel(y)
     weights = None if sample_weight is None else np.ravel(sample_weight).astype(float)
-    if len(scores) != len(labels) or not np.isfinite(scores).all():
-        raise InputError("X and y must be of one length, and every score finite.")
-    if weights is not None and not (len(weights) == len(scores) and (weights > 0).all()):
-        raise InputError("sample_weight needs a positive weight for each score.")
+    if len(scores) != len(labels):
+        raise InputError("X and y must be of one length.")
+    if weights is not None:
+        if len(weights) != len(scores) or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise InputError("sample_weight needs a weight of zero or more for each score.")
+        scores, labels, weights = (each[weights > 0] for each in (scores, labels, weights))
     return {
         label: Points.of(scores[own := labels == label], None if weights is None else weights[own])
         for label in np.unique(labels).tolist()

@@ -16,20 +16,7 @@ from coupdate.seeds import generator
 
 GALLERY_SAMPLES = 2
 LEAST_SUBJECTS = 6
-MAX_TRIALS = 100_000_000
-
-SPLITS = {
-    True: (
-        "Each subject's first two samples are its gallery. Labels are used only for scores within"
-        " the gallery, as at enrolment. Only probes against the gallery are tested, each in one"
-        " fold."
-    ),
-    False: (
-        "There are no genuine scores within the gallery. So each fold learns from the labelled"
-        " scores among the other folds' subjects, and tests its own subjects' probes against the"
-        " whole gallery."
-    ),
-}
+MAX_SCORES = 200_000_000
 
 
 class Labelled(NamedTuple):
@@ -40,7 +27,7 @@ class Labelled(NamedTuple):
 
 class Grid(NamedTuple):
     scores: np.ndarray
-    """[view, row, gallery sample]. NaN in both views where either has no score."""
+    """float32 [view, row, gallery sample]. NaN in all views where one has no score."""
     subject: np.ndarray
     """Of each row."""
 
@@ -50,18 +37,17 @@ class Trials:
     views: list[str]
     gallery_subject: np.ndarray
     probes: Grid
-    enrolments: Grid | None
-    """The gallery against itself, each pair once."""
+    """What is tested."""
+    for_classifiers: Grid
+    for_fusion: Grid
+    """What each may learn from with labels: the probes, or the gallery against itself."""
 
     @property
     def subjects(self) -> int:
         return int(self.gallery_subject.max()) + 1
 
-    @property
-    def split(self) -> str:
-        return SPLITS[self.enrolments is not None]
-
     def genuine(self, probe_rows: np.ndarray | slice) -> np.ndarray:
+        """bool [row, gallery sample]."""
         return self.probes.subject[probe_rows, None] == self.gallery_subject
 
 
@@ -69,23 +55,24 @@ class Trials:
 class Fold:
     trials: Trials
     rank: np.ndarray
-    """When each subject enrols. Those whose labels this fold may not use come last."""
+    """When each subject enrols. Those who are tested come last, and their labels are never used."""
     initial: int
     enrolled: int
     probe_rows: np.ndarray
     """The probes tested, in the order in which they come."""
+    other_rows: np.ndarray
+    """The other subjects' probes, likewise."""
 
     def labelled(self, start: int, stop: int) -> Labelled:
         """The scores that the subjects of ranks from `start` to `stop` bring when they enrol."""
-        grid = self.trials.enrolments or self.trials.probes
+        grid = self.trials.for_classifiers
         down, across = self.rank[grid.subject], self.rank[self.trials.gallery_subject]
         pieces = [
             np.ix_((down >= start) & (down < stop), across < stop),
             np.ix_(down < start, (across >= start) & (across < stop)),
         ]
-        scores = np.hstack(
-            [grid.scores[:, rows, columns].reshape(2, -1) for rows, columns in pieces]
-        )
+        views = len(grid.scores)
+        scores = np.hstack([grid.scores[:, r, c].reshape(views, -1) for r, c in pieces])
         genuine = np.concatenate(
             [(down[rows] == across[columns]).ravel() for rows, columns in pieces]
         )
@@ -94,22 +81,32 @@ class Fold:
 
 
 def make_folds(trials: Trials, settings: Classifiers, seed: int) -> Iterator[Fold]:
+    """Each fold tests its own subjects' probes against the whole gallery."""
     shuffled = generator(seed, "folds").permutation(trials.subjects)
     for index, tested in enumerate(np.array_split(shuffled, min(settings.folds, trials.subjects))):
         rng = generator(seed, "fold", index)
-        barred = np.isin(np.arange(trials.subjects), tested) & (trials.enrolments is None)
-        rank = np.argsort(np.argsort(rng.random(trials.subjects) + barred))
-        enrolled = int((~barred).sum())
+        is_tested = np.isin(np.arange(trials.subjects), tested)
+        rank = np.argsort(np.argsort(rng.random(trials.subjects) + is_tested))
+        enrolled = trials.subjects - len(tested)
         initial = min(enrolled, max(3, ceil(settings.initial_share * enrolled)))
-        if len(rows := np.flatnonzero(np.isin(trials.probes.subject, tested))):
-            yield Fold(trials, rank, initial, enrolled, rng.permutation(rows))
+        rows = rng.permutation(len(trials.probes.subject))
+        if (own := is_tested[trials.probes.subject[rows]]).any():
+            yield Fold(trials, rank, initial, enrolled, rows[own], rows[~own])
 
 
-def load_trials(stores: Sequence[Store], chimeric: bool, seed: int) -> Trials:
+def load_trials(
+    stores: Sequence[Store], chimeric: bool, seed: int, fusion_labels: str = "probes"
+) -> Trials:
+    """Each subject's first samples are its gallery, and the rest are probes."""
+
     def usable(role: str) -> list[np.ndarray]:
         ok = [store.samples["status"].to_numpy() == "ok" for store in stores]
-        everyone = members(stores, chimeric, seed, (role, "both"))
-        return [m.rows[:, ok[0][m.rows[0]] & ok[1][m.rows[1]]] for m in everyone]
+        return [
+            member.rows[
+                :, np.all([view[own] for view, own in zip(ok, member.rows, strict=True)], 0)
+            ]
+            for member in members(stores, chimeric, seed, (role, "both"))
+        ]
 
     subjects = [(r, p) for r, p in zip(usable("reference"), usable("probe"), strict=True) if r.size]
     complete = all(store.about.complete for store in stores)
@@ -119,28 +116,26 @@ def load_trials(stores: Sequence[Store], chimeric: bool, seed: int) -> Trials:
     if sum(p.size > 0 for p in probes) < LEAST_SUBJECTS:
         raise Unsupported(
             f"Classifier update needs {LEAST_SUBJECTS} subjects with a gallery sample and a probe"
-            " in both views."
+            " in every view."
         )
     gallery = np.hstack(galleries)
-    rows = np.hstack(probes + galleries * enrols)
-    if gallery.shape[1] * rows.shape[1] > MAX_TRIALS:
+    rows = np.hstack(probes + galleries if enrols else probes)
+    if len(stores) * gallery.shape[1] * rows.shape[1] > MAX_SCORES:
         raise Unsupported(
-            f"Classifier update takes at most {MAX_TRIALS:,} scores a view. Set"
+            f"Classifier update takes at most {MAX_SCORES:,} scores over all views. Set"
             " samples_per_subject."
         )
 
-    scores = np.full((2, rows.shape[1], gallery.shape[1]), np.nan, np.float32)
+    scores = np.full((len(stores), rows.shape[1], gallery.shape[1]), np.nan, np.float32)
     for view, store in enumerate(stores):
         fill_matrix(store, gallery[view], rows[view], scores[view].T)
-    scores[:, np.isnan(scores[0]) | np.isnan(scores[1])] = np.nan
+    scores[:, np.isnan(scores).any(axis=0)] = np.nan
     gallery_subject, probe_subject = (
         np.repeat(np.arange(len(each)), [own.shape[1] for own in each])
         for each in (galleries, probes)
     )
-    tested, within = np.split(scores, [len(probe_subject)], axis=1)
-    if enrols:
-        within[:, ~np.tri(len(gallery_subject), k=-1, dtype=bool)] = np.nan
-    enrolments = Grid(within, gallery_subject) if enrols else None
-    return Trials(
-        [store.name for store in stores], gallery_subject, Grid(tested, probe_subject), enrolments
-    )
+    against_gallery, within_gallery = np.split(scores, [len(probe_subject)], axis=1)
+    tested = Grid(against_gallery, probe_subject)
+    enrolment = Grid(within_gallery, gallery_subject) if enrols else tested
+    for_fusion = tested if fusion_labels == "probes" else enrolment
+    return Trials([store.name for store in stores], gallery_subject, tested, enrolment, for_fusion)

@@ -49,7 +49,7 @@ class Traffic(Section):
     """Who comes to the sensor, and in what order."""
 
     order: Literal["replacement", "time"] = "replacement"
-    pairing: Literal["independent", "as_captured"] = "independent"
+    pairing: Literal["independent", "as_captured", "auto"] = "independent"
     runs: Annotated[int, Field(ge=1, le=10_000)] = 100
     rounds: Annotated[int, Field(ge=1, le=10_000)] = 40
     per_round: Annotated[int, Field(ge=1, le=1000)] = 5
@@ -60,6 +60,7 @@ class Traffic(Section):
 
 
 class Simulation(Traffic):
+    pairing: Literal["independent", "as_captured", "auto"] = "auto"
     policies: Annotated[
         list[Admission],
         Field(min_length=1),
@@ -73,6 +74,12 @@ class Simulation(Traffic):
     review: Review | None = None
     held_out: Annotated[float, Field(gt=0, le=0.5)] = 0.2
     max_subjects: Annotated[int, Field(ge=2)] = 200
+
+    def for_views(self, same_samples: bool) -> Self:
+        """With the pairing settled: two views of one photo cannot be drawn apart."""
+        if self.pairing != "auto":
+            return self
+        return self.model_copy(update={"pairing": "as_captured" if same_samples else "independent"})
 
     @model_validator(mode="after")
     def _cap_holds_the_enrolment(self) -> Self:

@@ -12,13 +12,16 @@ from coupdate.config.simulation import Simulation, Thresholds
 from coupdate.config.views import ScoreView, View, parse_view
 from coupdate.errors import InputError, suggest
 
+MOST_VIEWS = 8
 MOST_ATTEMPTS = 10_000_000
 BYTES_AN_ATTEMPT = 200
+FUSIONS = {"fusion", "sum_fusion", "logistic_fusion", "likelihood_ratio_fusion"}
 
 
 class System(Section):
-    views: Annotated[list[str], Field(min_length=1, max_length=2)]
+    views: Annotated[list[str], Field(min_length=1, max_length=MOST_VIEWS)]
     chimeric: bool = False
+    same_samples: bool | None = None
 
 
 class Synthetic(Section):
@@ -66,7 +69,7 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _systems_use_known_views(self) -> Self:
-        for name in self.views.keys() & {"fusion", "sum_fusion", "logistic_fusion"}:
+        for name in self.views.keys() & FUSIONS:
             raise ValueError(f"views: '{name}' names a fused classifier; choose another name")
         current = self.decision.current
         if (
@@ -83,7 +86,11 @@ class Study(Section):
                         f"systems.{name}: there is no view '{view}'. {suggest(view, self.views)}"
                     )
             if len(set(system.views)) < len(system.views):
-                raise ValueError(f"systems.{name}: the two views must differ")
+                raise ValueError(f"systems.{name}: its views must differ")
+            if system.same_samples is None:
+                folders = {self.views[view].paths.get("images") for view in system.views}
+                shared = len(folders) == 1 and None not in folders and not system.chimeric
+                self.systems[name] = system.model_copy(update={"same_samples": shared})
         return self
 
     @model_validator(mode="after")

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from coupdate.errors import InputError
-from coupdate.evaluation.intervals import Excerpt, bound_without_errors, interval, replicated_rates
+from coupdate.evaluation.excerpt import Excerpt
+from coupdate.evaluation.intervals import bound_without_errors, interval, replicated_rates
 from coupdate.evaluation.rates import ErrorRates, Scores, condensed
 from coupdate.scores.direction import check_direction
 from coupdate.scores.store import Pairs, Store

@@ -32,9 +32,10 @@ def limit_frr(edges: np.ndarray, usable: np.ndarray, policy: str, templates: int
         ]
     )
     if not edges.any(axis=(1, 2)).all():
+        probes = edges.shape[1] - (templates == 1)
         return np.array(
             [
-                1 - graph[first].any(axis=1).mean()
+                1 - graph[first].any(axis=1).sum(axis=1).mean() / probes
                 for graph, first in zip(edges, firsts, strict=True)
             ]
         )

@@ -33,6 +33,18 @@ def frr(samples: int, degree: float, isolated: float, gallery: float) -> float:
     return isolated + (1 - isolated) * chance_of_no_neighbour(samples, degree, gallery)
 
 
+def frr_on_the_batch(samples: int, degree: float, isolated: float, gallery: float) -> float:
+    """Eq. 4 over the probes that the simulation counts.
+
+    A member of the gallery meets only the other members, and a lone template is no probe.
+    """
+    members = min(gallery, 2 * (gallery - 1))
+    outsiders = samples - gallery
+    rejected = outsiders * frr(samples, degree, isolated, gallery)
+    rejected += members * frr(samples, degree, isolated, max(gallery - 1, 1))
+    return rejected / (outsiders + members)
+
+
 def distinct_distribution(samples: int, draws: int) -> np.ndarray:
     """Eq. 8: the chance of 0, 1, ... distinct samples. A recurrence, as its sum cancels badly."""
     distinct = np.arange(min(samples, draws) + 1)
@@ -65,5 +77,8 @@ def co_update(
         master, slave = turn % 2, 1 - turn % 2
         verified = genuine_per_round * (1 - frr(samples, *graphs[master], sizes[master, turn]))
         sizes[slave, turn + 1 :] += expected_growth(samples, sizes[slave, turn], verified)
-    rates = [[frr(samples, *graphs[view], size) for size in sizes[view]] for view in range(2)]
+    rates = [
+        [frr_on_the_batch(samples, *graphs[view], size) for size in sizes[view]]
+        for view in range(2)
+    ]
     return {"genuine_size": sizes, "frr": np.array(rates)}

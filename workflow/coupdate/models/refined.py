@@ -9,13 +9,12 @@ import numpy as np
 from coupdate.compiled import kernel
 from coupdate.config.simulation import Traffic
 from coupdate.errors import Unsupported
-from coupdate.models.coverage import WORK, Chain, coverage_chain
+from coupdate.models.coverage import WORK, coverage_chain
+from coupdate.models.levels import coverage_levels
 
 MOST_SAMPLES = 1000
 MOST_ENROLMENTS = 500
-MOST_LEVELS = 64
-UNPOOLED = 32
-"""A chain of no more states than this is used as it is."""
+SIZE, LONE = 1, 3
 
 
 class Forecast(NamedTuple):
@@ -67,9 +66,17 @@ def self_update(
         traffic.templates,
         traffic.per_round,
     )
-    return Forecast(
-        sizes, 1 - chances @ widths / samples, chances, drawn @ chain.covered, chain.covered
-    )
+    frr = 1 - chances @ widths / samples
+    if traffic.templates == 1:
+        degree = edges[firsts[:, 0]].sum(axis=1)
+        still_lone = (1 - rate * degree) ** attempts[:: traffic.per_round, None]
+        frr -= _lone_correction(still_lone @ degree / len(firsts) / samples, samples)
+    return Forecast(sizes, frr, chances, drawn @ chain.covered, chain.covered)
+
+
+def _lone_correction(accepted_while_lone: np.ndarray, samples: int) -> np.ndarray:
+    """What FRR loses because a lone template is no probe: it is a share of one sample fewer."""
+    return accepted_while_lone / (samples - 1)
 
 
 @kernel
@@ -104,68 +111,43 @@ def _spread(
     return sizes, chances, draws
 
 
-class _Levels(NamedTuple):
-    """A chain with its states pooled by size: what the other view needs to know of it."""
-
-    accepts: np.ndarray
-    start: np.ndarray
-    change: np.ndarray
-    """The transition matrix of one admitted draw, less the identity."""
-
-
-def _levels(chain: Chain) -> _Levels:
-    samples, widths = chain.covered.shape[1], chain.covered.sum(axis=1)
-    # Where sizes must share a level, the small ones stay apart: they decide how a gallery starts.
-    coarse = np.ceil(MOST_LEVELS * np.sqrt(widths / samples)) if samples > MOST_LEVELS else widths
-    level = (
-        np.unique(coarse, return_inverse=True)[1]
-        if len(widths) > UNPOOLED
-        else np.arange(len(widths))
-    )
-    weight = chain.visits / np.bincount(level, chain.visits)[level]
-    moves = np.zeros((level.max() + 1, level.max() + 1))
-    np.add.at(moves, (level[chain.source], level[chain.target]), weight[chain.source] / samples)
-    accepts = np.bincount(level, weight * widths) / samples
-    return _Levels(accepts, np.bincount(level, chain.start), moves - np.diag(moves.sum(axis=1)))
-
-
-def co_update(
-    edges: np.ndarray, usable: np.ndarray, traffic: Traffic, work: float = WORK
-) -> list[Forecast]:
+def co_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic) -> list[Forecast]:
     """A chain over both views' coverage: each view's sets the pace at which the other's grows."""
     samples = edges.shape[1]
     views = [
-        _levels(coverage_chain(graph, enrolments(ok, traffic.templates), False, work))
+        coverage_levels(graph, enrolments(ok, traffic.templates))
         for graph, ok in zip(edges, usable, strict=True)
     ]
-    # [chance, chance x size of view 0, chance x size of view 1][level of view 0, level of view 1]
+    # [chance, chance x each view's size, chance that each is lone][view 0's level, view 1's level]
     joint = np.multiply.outer(
-        [1, traffic.templates, traffic.templates], np.outer(views[0].start, views[1].start)
+        [1, *[traffic.templates] * 2, *[traffic.templates == 1] * 2],
+        np.outer(views[0].start, views[1].start),
     )
     margins = [[joint.sum(axis=2)], [joint.sum(axis=1)]]
     for turn in range(traffic.rounds):
         master, slave = turn % 2, 1 - turn % 2
         by_master = joint if master == 0 else joint.swapaxes(1, 2)
         verified = (1 - traffic.impostor_rate) * views[master].accepts[:, None]
+        usable_share = usable[slave].mean()
         for _ in range(traffic.per_round):
             change = by_master @ views[slave].change
             # The draw is a new member unless it is a failure or in the gallery already.
-            change[1 + slave] += (
-                change[0] + by_master[0] * usable[slave].mean() - by_master[1 + slave] / samples
+            change[SIZE + slave] += (
+                change[0] + by_master[0] * usable_share - by_master[SIZE + slave] / samples
             )
+            change[LONE + slave] = -by_master[LONE + slave] * (usable_share - 1 / samples)
             by_master += verified * change
         margins[0].append(joint.sum(axis=2))
         margins[1].append(joint.sum(axis=1))
 
     forecasts = []
     for view, (levels, margin) in enumerate(zip(views, margins, strict=True)):
-        chances, sizes = np.array([m[0] for m in margin]), np.array([m[1 + view] for m in margin])
+        chances, sizes, lone = np.swapaxes(margin, 0, 1)[[0, SIZE + view, LONE + view]]
+        frr = 1 - chances @ levels.accepts - _lone_correction(lone @ levels.accepts, samples)
         filled = (sizes / chances.clip(min=1e-12) - traffic.templates) / max(
             usable[view].sum() - traffic.templates, 1
         )
-        forecasts.append(
-            Forecast(sizes.sum(axis=1), 1 - chances @ levels.accepts, chances, filled.clip(0, 1))
-        )
+        forecasts.append(Forecast(sizes.sum(axis=1), frr, chances, filled.clip(0, 1)))
     return forecasts
 
 
@@ -178,5 +160,5 @@ def forecast_views(
             f"The models take at most {MOST_SAMPLES:,} samples a subject. Set samples_per_subject."
         )
     if policy == "co":
-        return co_update(edges, usable, traffic, work)
+        return co_update(edges, usable, traffic)
     return [self_update(graph, ok, traffic, work) for graph, ok in zip(edges, usable, strict=True)]

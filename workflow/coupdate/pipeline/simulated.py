@@ -21,7 +21,8 @@ class Setup(NamedTuple):
 
 
 def setup_for(snakemake: Any) -> Setup:
-    params, settings = snakemake.params, Simulation(**snakemake.params.simulation)
+    params = snakemake.params
+    settings = Simulation(**params.simulation).for_views(params.system["same_samples"])
     stores = open_stores(snakemake.input.scores)
     chosen, left_out = choose_members(
         stores, params.system["chimeric"], params.seed, settings.templates, settings.max_subjects

@@ -135,11 +135,13 @@ def survey_study(study: Study, layout: Layout) -> dict[str, Survey]:
     for name, system in study.systems.items():
         ids = [list(surveys[view].counts) for view in system.views]
         if all(ids) and not pair_subjects(ids, system.chimeric, study.seed):
-            first, second = system.views
+            examples = ", ".join(
+                f"{view} has ids like '{own[0]}'"
+                for view, own in zip(system.views, ids, strict=True)
+            )
             raise InputError(
-                f"systems.{name}: the views {first} and {second} have no subject in common: {first}"
-                f" has ids like '{ids[0][0]}' and {second} like '{ids[1][0]}'. Make the ids agree"
-                " or, to pair unrelated subjects, set chimeric: true."
+                f"systems.{name}: its views have no subject in common: {examples}. Make the ids"
+                " agree or, to pair unrelated subjects, set chimeric: true."
             )
     return surveys
 

@@ -47,15 +47,18 @@ def pair_subjects(
     if len(views) == 1 or not chimeric:
         shared = set.intersection(*map(set, views))
         return [(subject,) * len(views) for subject in views[0] if subject in shared]
-    first, second = (
+    first, *others = (
         sorted(subjects, key=lambda subject: digest(seed, position, subject))
         for position, subjects in enumerate(views)
     )
-    for turn in range(len(second)):
-        partner = dict(zip(first, second[turn:] + second[:turn], strict=False))
-        if all(one != other for one, other in partner.items()):
-            break
-    return [(subject, partner[subject]) for subject in views[0] if subject in partner]
+    groups: dict[str, tuple[str, ...]] = {subject: (subject,) for subject in first}
+    for other in others:
+        for turn in range(len(other)):
+            partner = dict(zip(groups, other[turn:] + other[:turn], strict=False))
+            if all(partner[subject] not in groups[subject] for subject in partner):
+                break
+        groups = {subject: (*groups[subject], partner[subject]) for subject in partner}
+    return [groups[subject] for subject in views[0] if subject in groups]
 
 
 def members(
@@ -80,7 +83,7 @@ def pair_up(
     ]
     how, rows = BY_ORDER, [_in_order(captures) for captures in own]
     least = sum(each.shape[1] for each in rows) / 2
-    for name, label in LABELS.items() if len(stores) == 2 and not chimeric else []:
+    for name, label in LABELS.items() if len(stores) > 1 and not chimeric else []:
         labelled = [_by_label(captures, label) for captures in own]
         if (paired := sum(each.shape[1] for each in labelled)) > least:
             how, rows, least = name, labelled, paired
@@ -112,5 +115,5 @@ def _by_label(own: list[list[Any]], label: Callable[[Any], Any]) -> np.ndarray:
             if key := label(capture):
                 seen[key] += 1
                 views[-1][key, seen[key]] = capture.Index
-    shared = [key for key in views[0] if key in views[1]]
+    shared = [key for key in views[0] if all(key in view for view in views)]
     return np.array([[view[key] for key in shared] for view in views], int)

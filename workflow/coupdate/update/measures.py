@@ -4,6 +4,7 @@ import numpy as np
 
 from coupdate.compiled import kernel
 from coupdate.update.population import Population
+from coupdate.update.records import NOBODY
 from coupdate.update.simulator import History
 from coupdate.update.streams import Streams
 
@@ -43,13 +44,17 @@ def gallery_rates(
     accept: np.ndarray,
     with_impostors: bool = True,
 ) -> dict[str, np.ndarray]:
-    """Arrays [run, view, round]: FRR on the subject's captures, FAR on the panel's others."""
+    """Arrays [run, view, round]: FRR on the subject's captures, FAR on the panel's others.
+
+    A gallery's only template is no probe, since there is nothing else to compare it with.
+    """
     span = population.spans[subject]
     panel = population.against_panel
     frr, far, area = _rates(
         np.ascontiguousarray(population.scores[:, :, span]),
         panel if with_impostors else np.empty((*panel.shape[:2], 0), np.float32),
         *np.searchsorted(population.panel, [span.start, span.stop]) * with_impostors,
+        span.start,
         streams.captures,
         history.until,
         streams.round_ends,
@@ -121,11 +126,24 @@ def _outscoring(scores: np.ndarray, value: np.float32) -> float:
 
 
 @kernel
+def _lone_template(captures: np.ndarray, until: np.ndarray, now: int) -> int:
+    """The gallery's capture if it holds just one, else NOBODY."""
+    lone = NOBODY
+    for slot in range(now):
+        if until[slot] > now:
+            if lone != NOBODY:
+                return NOBODY
+            lone = captures[slot]
+    return lone
+
+
+@kernel
 def _rates(
     against_own: np.ndarray,
     against_panel: np.ndarray,
     own_start: int,
     own_stop: int,
+    first_capture: int,
     captures: np.ndarray,
     until: np.ndarray,
     times: np.ndarray,
@@ -149,8 +167,9 @@ def _rates(
                     accepted = _above(before, threshold) + _above(after, threshold)
                     probes, rejected, outscored = 0.0, 0, 0.0
                     clear = threshold if accepted == 0 else np.float32(np.inf)
+                    lone = _lone_template(stream, stays, now) - first_capture
                     for probe in range(len(own)):
-                        if tested[run, probe]:
+                        if tested[run, probe] and probe != lone:
                             probes += 1
                             rejected += not own[probe] > threshold
                             if own[probe] <= clear:
