@@ -45,7 +45,7 @@ def in_words(option: Option) -> str:
         said.append(f"and {share(settings['pull'])} back to the enrolment")
     if recipe.cap:
         leaver = LEAVERS.get(recipe.keep, recipe.keep)
-        said.append(f"holds at most {recipe.cap} templates, and drops {leaver}")
+        said.append(f"holds at most {recipe.cap} templates, and drops {leaver} to make room")
     if recipe.anchored:
         said.append("learns only what is also near the enrolment")
     if option.quality_share:

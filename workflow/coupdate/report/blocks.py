@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from coupdate.report.export import to_csv, to_latex
@@ -29,6 +31,25 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Card:
+    title: str
+    style: str
+    facts: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Cards:
+    cards: list[Card]
+
+
+@dataclass(frozen=True)
+class Terms:
+    meanings: dict[str, str]
+    summary: str = ""
+    """If given, the terms are folded away behind it."""
+
+
+@dataclass(frozen=True)
 class Listing:
     summary: str
     text: str
@@ -39,7 +60,10 @@ class Picture:
     name: str
     draw: Callable[[], Any]
     """Returns a matplotlib figure. It runs in another process, so it must pickle."""
+    shows: str
+    """What it is a picture of: its alt text, and the start of its caption."""
     caption: str
+    """How to read it. It says nothing of what the data will be."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +84,14 @@ class Table:
         return [format is not str for _, format in self.columns.values()]
 
     @property
+    def label_count(self) -> int:
+        """How many leading columns say what a row is about. A phone keeps them in view."""
+        is_label = [format in (str, share) for _, format in self.columns.values()]
+        return (
+            1 if all(is_label) else max(1, is_label.index(False) - ("passes_when" in self.columns))
+        )
+
+    @cached_property
     def rows(self) -> list[list[str]]:
         return [
             [_cell(row, column, format) for column, (_, format) in self.columns.items()]
@@ -79,7 +111,7 @@ class Table:
         return to_latex(self.header, self.rows, self.numeric)
 
 
-Block = Heading | Text | Listing | Picture | Table
+Block = Heading | Text | Cards | Terms | Listing | Picture | Table
 
 
 def _cell(row: dict[str, Any], column: str, format: Format) -> str:
@@ -87,16 +119,30 @@ def _cell(row: dict[str, Any], column: str, format: Format) -> str:
     if pd.isna(row[column]):
         return "n/a"
     low, high = row.get(f"{column}_low"), row.get(f"{column}_high")
+    if format is movement:
+        return movement(row[column], low, high)
     if pd.isna(low) or pd.isna(high) or low == high:
         return format(row[column])
     return f"{format(row[column])} ({format(low)} to {format(high)})"
 
 
-def points(change: float) -> str:
-    """A difference of two rates, in percentage points."""
-    if abs(change) < 5e-5:
-        return "0"
-    return f"{100 * change:+.1f}" if abs(change) >= 0.01 else f"{100 * change:+.2f}"
+def movement(change: float, low: float | None = None, high: float | None = None) -> str:
+    """A change of a rate in words, such as "falls by 3.2 points (1.0 to 5.1)"."""
+    size = _points(change)
+    said = (
+        f"{'rises' if change > 0 else 'falls'} by {size} points" if size != "0" else "is unchanged"
+    )
+    if low is None or high is None or np.isnan(low) or _points(high - low) == "0":
+        return said
+    if low * high >= 0 and size != "0" and change * (low + high) > 0:
+        return f"{said} ({' to '.join(map(_points, sorted([low, high], key=abs)))})"
+    ends = (f"{_points(end)} {'higher' if end > 0 else 'lower'}" for end in (low, high))
+    return f"{said} ({' to '.join(ends)})"
+
+
+def _points(change: float) -> str:
+    size = 100 * abs(change)
+    return "0" if size < 0.005 else f"{size:.1f}" if size >= 1 else f"{size:.2f}"
 
 
 def whole(count: float) -> str:
@@ -117,5 +163,6 @@ def not_built(reasons: dict[str, str]) -> list[Block]:
     for system, reason in reasons.items():
         systems[reason].append(system)
     return [
-        Text(f"Not built for {', '.join(s)}. {reason}", "notice") for reason, s in systems.items()
+        Text(f"Not possible for {', '.join(s)}. {reason}", "notice")
+        for reason, s in systems.items()
     ]

@@ -1,6 +1,7 @@
 """The report: its sections in order, their figures, and the page."""
 
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -13,17 +14,22 @@ from coupdate.parallel import thread_count
 from coupdate.report.blocks import Block, Picture, Table, labels, number
 from coupdate.report.plotting import save
 from coupdate.report.results import Results
-from coupdate.report.sections import claims, data, provenance, verdict
+from coupdate.report.sections import claims, provenance, verdict
 from coupdate.stages import STAGES
 
+DEPLOYING, PAPERS, ABOUT = "For a deployer", "The papers' experiments", "About this report"
 
-def _sections() -> Iterator[tuple[str, Callable[[Results], Iterator[Block]]]]:
-    yield from {"Verdict": verdict.blocks, "Data": data.blocks}.items()
+
+def _sections() -> Iterator[tuple[str, str, Callable[[Results], Iterator[Block]]]]:
+    """Each one's part, its title, and the function that gives its blocks."""
+    yield DEPLOYING, "Verdict", verdict.blocks
+    yield PAPERS, "Claims", claims.blocks
     for stage in STAGES.values():
-        yield from ((title, resolve_name(name)) for title, name in stage.sections.items())
+        part = PAPERS if stage.is_from_a_paper else DEPLOYING
+        yield from ((part, title, resolve_name(name)) for title, name in stage.sections.items())
         if not stage.sections:
-            yield stage.name.capitalize(), partial(_plain_tables, stage.tables)
-    yield from {"Claims": claims.blocks, "Provenance": provenance.blocks}.items()
+            yield part, stage.name.capitalize(), partial(_plain_tables, stage.tables)
+    yield ABOUT, "Provenance", provenance.blocks
 
 
 def _plain_tables(names: Iterable[str], results: Results) -> Iterator[Block]:
@@ -34,11 +40,17 @@ def _plain_tables(names: Iterable[str], results: Results) -> Iterator[Block]:
 
 
 def write_report(results: Results, page: Path, figures: Path) -> None:
-    sections = {title: found for title, blocks in _sections() if (found := list(blocks(results)))}
-    pictures = [b for blocks in sections.values() for b in blocks if isinstance(b, Picture)]
+    """Write the page, and each figure into a new folder."""
+    parts: dict[str, dict[str, list[Block]]] = defaultdict(dict)
+    pictures = []
+    for part, title, section in _sections():
+        if blocks := list(section(results)):
+            parts[part][title] = blocks
+            pictures += [block for block in blocks if isinstance(block, Picture)]
     figures.mkdir()
     with ProcessPoolExecutor(thread_count()) as pool:
-        list(pool.map(partial(save, folder=figures), pictures))
+        widths = pool.map(partial(save, folder=figures), pictures)
+        inches = {picture.name: width for picture, width in zip(pictures, widths, strict=True)}
 
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
@@ -52,5 +64,7 @@ def write_report(results: Results, page: Path, figures: Path) -> None:
     templates.filters["png"] = lambda name: b64encode(
         (figures / f"{name}.png").read_bytes()
     ).decode()
-    html = templates.get_template("page.html").render(config=results.config, sections=sections)
+    html = templates.get_template("page.html").render(
+        config=results.config, parts=parts, inches=inches
+    )
     page.write_text(html, encoding="utf-8")

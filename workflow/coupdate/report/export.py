@@ -1,5 +1,8 @@
 """Tables as CSV and LaTeX, in which the user's text stays text."""
 
+import re
+
+import numpy as np
 import pandas as pd
 
 from coupdate.spreadsheets import as_text
@@ -12,9 +15,15 @@ LATEX_SPECIALS = {c: f"\\{c}" for c in "&%$#_{}"} | {
     ">": r"\textgreater{}",
     "[": "{[}",
 }
+LINE_LETTERS, PAGE_LINES = 72, 45
+"""What LaTeX's own article page holds in a small font, with some to spare."""
+COLUMN_GAP_LETTERS = 2
+PIECE = re.compile(r"[^ _/]{1,12}[_/]?|.", re.DOTALL)
+"""A line may break after each of these, so that no name is too long for its column."""
 
 
 def to_csv(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula is quoted."""
     guarded = {
         name: table[name].replace(risky)
         for name in table.select_dtypes(exclude=["number", "bool"])
@@ -24,14 +33,45 @@ def to_csv(table: pd.DataFrame) -> str:
 
 
 def to_latex(header: list[str], rows: list[list[str]], numeric: list[bool]) -> str:
-    """A tabular that needs the booktabs package."""
+    """A table that fits the page: its cells wrap if it is wide, and it runs on if it is long."""
+    lengths = np.array([[len(cell) for cell in row] for row in [header, *rows]])
+    room = LINE_LETTERS - COLUMN_GAP_LETTERS * len(header)
+    if lengths.max(axis=0).sum() <= room:
+        widths, size = lengths.max(axis=0), "small"
+        columns = ["r" if is_number else "l" for is_number in numeric]
+    else:
+        least = [max(map(len, PIECE.findall(" ".join(c)))) for c in zip(header, *rows, strict=True)]
+        wanted = (
+            np.add(least, COLUMN_GAP_LETTERS)
+            + (lengths[1:].max(axis=0, initial=0) - least).clip(0) / 5
+        )
+        shares, size = (
+            wanted / wanted.sum(),
+            "small" if wanted.sum() < LINE_LETTERS else "scriptsize",
+        )
+        widths = shares * room
+        columns = [
+            rf">{{\ragged{'left' if is_number else 'right'}\arraybackslash}}"
+            rf"p{{\dimexpr{np.floor(1000 * share) / 1000}\linewidth-2\tabcolsep}}"
+            for share, is_number in zip(shares, numeric, strict=True)
+        ]
+    is_long = np.ceil(lengths / widths.clip(min=1)).max(axis=1).sum() > PAGE_LINES
+    kind = "longtable" if is_long else "tabular"
+    first, *rest = (" & ".join(map(_as_latex, row)) + r" \\" for row in [header, *rows])
+    lines = [
+        r"% \usepackage{array, booktabs, longtable}",
+        rf"{{\{size}\setlength{{\tabcolsep}}{{3pt}}\noindent",
+        rf"\begin{{{kind}}}{{{''.join(columns)}}}",
+        *(r"\toprule", first, r"\midrule\endhead" if is_long else r"\midrule", *rest),
+        *(r"\bottomrule", rf"\end{{{kind}}}}}", ""),
+    ]
+    return "\n".join(lines)
+
+
+def _as_latex(text: str) -> str:
     escapes = str.maketrans(LATEX_SPECIALS)
-    first, *rest = (
-        " & ".join(c.translate(escapes) for c in row) + r" \\" for row in [header, *rows]
-    )
-    columns = "".join("r" if is_number else "l" for is_number in numeric)
-    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", first, r"\midrule", *rest]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    words = (PIECE.findall(word) for word in text.split())
+    return " ".join(r"\allowbreak{}".join(p.translate(escapes) for p in word) for word in words)
 
 
 def leading_with(table: pd.DataFrame | None, columns: list[str]) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -20,6 +21,7 @@ from coupdate.report.plotting import (
     PINK,
     RED,
     SKY,
+    Colours,
     as_percent,
     finish,
     panels,
@@ -28,7 +30,6 @@ from coupdate.report.results import select
 from coupdate.samples.images import load_image
 
 CLUSTER_COLOURS = np.array([BLUE, ORANGE, GREEN, RED, PINK, SKY])
-LAYOUT_STEPS = 150
 THUMBNAIL_POINTS = 24
 
 
@@ -42,14 +43,15 @@ class Example:
     """The folder of each view whose samples are to be shown as thumbnails."""
 
 
-def draw_degrees(nodes: pd.DataFrame) -> Figure:
+def draw_degrees(nodes: pd.DataFrame, colours: Colours) -> Figure:
     figure, ((ax,),) = panels(1, 1, height=2.4)
     edges = np.linspace(-0.5, nodes["degree"].max() + 0.5, min(nodes["degree"].max(), 60) + 2)
     for view, degrees in nodes.groupby("view", sort=False)["degree"]:
-        ax.stairs(np.histogram(degrees, edges)[0] / len(degrees), edges, label=view, linewidth=1.5)
+        shares = np.histogram(degrees, edges)[0] / len(degrees)
+        ax.stairs(shares, edges, label=view, color=colours[view], linewidth=1.5)
     ax.set_ylabel("Share of samples")
     as_percent(ax.yaxis)
-    return finish(figure, "Degree")
+    return finish(figure, "Samples joined to")
 
 
 def draw_clusters(examples: list[Example]) -> Figure:
@@ -100,7 +102,7 @@ def draw_virtual_paths(example: Example) -> Figure:
             views.index(row.vouching_view),
         )
         end = step[row.view, row.sample], views.index(row.view)
-        ax.plot(*zip(start, end, strict=True), ["--", ":"][start[1]], color=GREY, linewidth=0.7)
+        ax.plot(*zip(start, end, strict=True), color=GREY, linewidth=0.7)
     for lane, view in enumerate(views):
         nodes = select(example.nodes, view=view)
         nodes = nodes[[(view, sample) in step for sample in nodes["sample"]]]
@@ -134,15 +136,7 @@ def _draw_nodes(ax: Axes, places: np.ndarray, nodes: pd.DataFrame, folder: str |
 
 
 def _spring_layout(count: int, links: np.ndarray) -> np.ndarray:
-    """[node, (x, y)]. Links pull, nodes push, and a pull inwards keeps all clusters in view."""
-    joined = np.zeros((count, count))
-    joined[links[:, 0], links[:, 1]] = joined[links[:, 1], links[:, 0]] = 1
-    joined /= np.sqrt(np.outer(*[joined.sum(axis=0).clip(min=1)] * 2))
-    places = np.sqrt(np.arange(count) / count) * np.exp(2.4j * np.arange(count))
-    for step in np.geomspace(0.2, 0.01, LAYOUT_STEPS):
-        gaps = places[:, None] - places
-        force = (gaps / (np.abs(gaps) ** 2 + 1e-4) / count - 2.5 * joined * gaps).sum(
-            axis=1
-        ) - 0.6 * places
-        places += step * force / np.maximum(np.abs(force), 0.5)
-    return np.column_stack([places.real, places.imag])
+    """[node, (x, y)]. The energy method's gravity keeps separate clusters in view."""
+    graph = nx.empty_graph(count)
+    graph.add_edges_from(links.tolist())
+    return np.array(list(nx.spring_layout(graph, seed=0, method="energy").values()))

@@ -1,6 +1,7 @@
 """The look that all figures share."""
 
 from collections.abc import Sequence
+from math import floor, log10
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from coupdate.report.blocks import Picture
 BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY = (
     "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#666666",
 )  # fmt: skip
+VIEW_COLOURS = [BLUE, ORANGE, GREEN, RED, PINK, SKY, "#7a5c00", "#40004b"]
 POLICY_COLOURS = {"static": GREY, "self": ORANGE, "co": BLUE, "supervised": GREEN, "fused": PINK}
 WIDTH = 9.6
 STYLE: Any = {
@@ -35,6 +37,9 @@ STYLE: Any = {
 }
 PERCENT = "{:.4g}%"
 
+Colours = dict[str, str]
+"""Of each view, in every figure that tells views apart by colour."""
+
 
 def panels(
     rows: int, columns: int, height: float = 2.5, **sharing: Any
@@ -50,7 +55,23 @@ def as_percent(*axes: Any) -> None:
         low, high = axis.get_view_interval()
         axis.set_major_formatter(formatter)
         # A logarithmic axis that spans little may have no major tick to label.
-        axis.set_minor_formatter(formatter if high < 3 * low else NullFormatter())
+        axis.set_minor_formatter(formatter if 0 < high < 3 * low else NullFormatter())
+
+
+def rates_from_zero(axis: Any, rates: pd.Series) -> None:
+    """A logarithmic scale of rates that has a place for 0, a step below the least other one."""
+    least = min(-1, floor(log10(rates[rates > 0].min()))) if rates.any() else -2
+    exponents = np.arange(0, least - 1, -1 if least > -6 else -2)[::-1]
+    getattr(axis.axes, f"set_{axis.axis_name}scale")("symlog", linthresh=10.0**least)
+    axis.set_ticks([0, *10.0**exponents])
+    axis.set_ticks([], minor=True)
+    axis.axes.set(**{f"{axis.axis_name}lim": (-0.1 * 10.0**least, 1.1)})
+    as_percent(axis)
+
+
+def key(ax: Axes, label: str, **style: Any) -> None:
+    """An entry of the legend that explains a style of line."""
+    ax.plot([], [], label=label, color="black", linewidth=1, **style)
 
 
 def policy_colour(policy: str) -> str:
@@ -84,9 +105,11 @@ def finish(figure: Figure, x_label: str = "", from_zero: Sequence[Axes] = ()) ->
     return figure
 
 
-def save(picture: Picture, folder: Path) -> None:
+def save(picture: Picture, folder: Path) -> float:
+    """Write it as PNG and PDF. Returns its width in inches."""
     with mpl.rc_context(STYLE):
         figure = picture.draw()
         figure.savefig(folder / f"{picture.name}.png", dpi=130, metadata={"Software": None})
         figure.set_layout_engine("none")  # laid out once is enough
         figure.savefig(folder / f"{picture.name}.pdf", metadata={"CreationDate": None})
+    return round(figure.get_figwidth(), 2)

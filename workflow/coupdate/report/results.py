@@ -2,11 +2,14 @@
 
 import json
 from dataclasses import dataclass
+from itertools import cycle
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
 
 from coupdate.audit.wording import doubt
+from coupdate.config.simulation import Simulation
 from coupdate.decision.wording import without_verdict
 from coupdate.stages import STAGES
 
@@ -27,6 +30,40 @@ class Results:
     @property
     def top_fraction(self) -> float:
         return max(self.config["thresholds"]["fractions"])
+
+    @property
+    def colours(self) -> dict[str, str]:
+        from coupdate.report.plotting import VIEW_COLOURS  # decision.json needs no matplotlib
+
+        return dict(zip(self.config["views"], cycle(VIEW_COLOURS)))
+
+    def title(self, system: str) -> str:
+        """A system's name, with its views' where they differ."""
+        views = self.systems[system]["views"]
+        return system if views == [system] else f"{system} ({', '.join(views)})"
+
+    def describe(self, system: str) -> str:
+        """What a system is, in a sentence."""
+        views = [f"{view} ({self.source(view)})" for view in self.systems[system]["views"]]
+        together = ", decided together" if len(views) > 1 else ""
+        paired = (
+            ", from unrelated people paired at random" if self.systems[system]["chimeric"] else ""
+        )
+        return f"{' and '.join(views)}{together}{paired}."
+
+    def source(self, name: str) -> str:
+        """Where a view's scores come from."""
+        view = self.config["views"][name]
+        if "scores" in view:
+            return f"scores in {PurePath(view['scores']).name}"
+        if "features" in view:
+            return f"{view['metric']} on {PurePath(view['features']).name}"
+        return f"{view['matcher']} on {'images' if 'images' in view else 'templates'}"
+
+    def pairing(self, system: str) -> str:
+        """How the simulation draws the samples of a system's views."""
+        simulation = Simulation(**self.config["simulation"])
+        return simulation.for_views(self.systems[system]["same_samples"]).pairing
 
     def rows(self, name: str, **where: Any) -> pd.DataFrame:
         """The rows of a table with these values; none, if no job made the table."""

@@ -3,6 +3,24 @@
 from coupdate.stages import costs, needs
 from coupdate.stages.stage import Analysis, Stage
 
+DECISION = Stage(
+    "decision",
+    [Analysis("search_policies/{system}", needs.the_verdicts_pairs, costs.decision)],
+    tables={
+        "decision_options": "system option settings frr change change_low change_high recovered",
+        "decision_search": "system option settings change contaminated",
+        "decision_timeline": "system option period far frr eer",
+        "decision_subjects": "system subject static_frr frr change contaminated",
+        "decision_groups": "system group accounts logins static_frr frr change",
+        "decision_ageing": "system option days_from days_to frr",
+    },
+    sections={
+        "What to run": "coupdate.report.sections.deploying:blocks",
+        "Options": "coupdate.report.sections.options:blocks",
+    },
+    files=["decision.json"],
+)
+
 AUDIT = Stage(
     "audit",
     [Analysis("audit_scores/{view}", cost=costs.rates)],
@@ -23,7 +41,10 @@ MATCHERS = Stage(
         "det": "view far frr",
         "samples": "view sample subject",
     },
-    sections={"Matchers": "coupdate.report.sections.matchers:blocks"},
+    sections={
+        "Data": "coupdate.report.sections.data:blocks",
+        "Matchers": "coupdate.report.sections.matchers:blocks",
+    },
 )
 
 THRESHOLDS = Stage(
@@ -31,21 +52,7 @@ THRESHOLDS = Stage(
     [Analysis("estimate_thresholds/{view}/{fraction}", needs.subjects)],
     tables={"thresholds": "view fraction repeat subject threshold"},
     sections={"Thresholds": "coupdate.report.sections.thresholds:blocks"},
-)
-
-DECISION = Stage(
-    "decision",
-    [Analysis("search_policies/{system}", needs.the_verdicts_pairs, costs.decision)],
-    tables={
-        "decision_options": "system option settings frr change change_low change_high recovered",
-        "decision_search": "system option settings change contaminated",
-        "decision_timeline": "system option period far frr eer",
-        "decision_subjects": "system subject static_frr frr change contaminated",
-        "decision_groups": "system group accounts logins static_frr frr change",
-        "decision_ageing": "system option days_from days_to frr",
-    },
-    sections={"Options": "coupdate.report.sections.options:blocks"},
-    files=["decision.json"],
+    is_from_a_paper=True,
 )
 
 SIMULATIONS = Stage(
@@ -61,6 +68,7 @@ SIMULATIONS = Stage(
         "review_quality": "system policy view fraction listed precision recall",
     },
     sections={"Simulations": "coupdate.report.sections.simulations:blocks"},
+    is_from_a_paper=True,
 )
 
 MODELS = Stage(
@@ -82,11 +90,12 @@ MODELS = Stage(
         "Clusters": "coupdate.report.sections.graphs:blocks",
         "Models": "coupdate.report.sections.models:blocks",
     },
+    is_from_a_paper=True,
 )
 
 CLASSIFIERS = Stage(
     "classifiers",
-    [Analysis("update_classifiers/{system}", needs.two_views, costs.classifiers)],
+    [Analysis("update_classifiers/{system}", needs.several_views, costs.classifiers)],
     tables={
         "classifiers": (
             "system protocol view gar_at_far_1e-4 far frr train_seconds updates "
@@ -99,6 +108,7 @@ CLASSIFIERS = Stage(
         "view_correlation": "system genuine impostor",
     },
     sections={"Classifiers": "coupdate.report.sections.classifiers:blocks"},
+    is_from_a_paper=True,
 )
 
 STAGES = {stage.name: stage for stage in list(vars().values()) if isinstance(stage, Stage)}

@@ -9,7 +9,7 @@ WORKING_BYTES = 5e8
 MOST_MATRIX_BYTES = 2.2e9
 BYTES_A_SCORE = 5
 BYTES_A_GENUINE_PAIR = 80
-BYTES_A_TRIAL = 30
+BYTES_A_TRIAL = 15
 BYTES_A_VECTOR = 10_000
 BYTES_AN_IMPORTED_PAIR = 40
 REPORT_BYTES = 2e9
@@ -88,7 +88,9 @@ def decision(study: Study, views: list[Extent]) -> Cost:
 def classifiers(study: Study, views: list[Extent]) -> Cost:
     trials = min(MOST_TRIALS, *(2 * view.subjects * view.samples for view in views))
     seconds = min(trials / TRIALS_A_SECOND, 3 + trials / (10 * TRIALS_A_SECOND))
-    return Cost(WORKING_BYTES + BYTES_A_TRIAL * trials, seconds + reading(study, views).seconds)
+    return Cost(
+        WORKING_BYTES + BYTES_A_TRIAL * len(views) * trials, seconds + reading(study, views).seconds
+    )
 
 
 def _stream_length(study: Study, views: list[Extent]) -> float:

@@ -3,6 +3,9 @@
 from coupdate.config.study import Study
 from coupdate.parts import applicable
 from coupdate.scores.extent import Extents
+from coupdate.update.records import MOST_VIEWS
+
+TOO_MANY_VIEWS = "Template update takes a system of one view or two."
 
 
 def nothing(study: Study, views: Extents) -> str | None:
@@ -19,12 +22,14 @@ def subjects(study: Study, views: Extents) -> str | None:
     return None
 
 
-def two_views(study: Study, views: Extents) -> str | None:
-    reason = None if len(views) == 2 else "Classifier update needs a system of two views."
+def several_views(study: Study, views: Extents) -> str | None:
+    reason = None if len(views) > 1 else "Classifier update needs a system of two views or more."
     return subjects(study, views) or reason
 
 
 def all_pairs(study: Study, views: Extents) -> str | None:
+    if len(views) > MOST_VIEWS:
+        return TOO_MANY_VIEWS
     for name, view in views.items():
         if view.missing_pairs:
             return the_verdicts_pairs(study, views) or (
@@ -35,6 +40,8 @@ def all_pairs(study: Study, views: Extents) -> str | None:
 
 
 def the_verdicts_pairs(study: Study, views: Extents) -> str | None:
+    if len(views) > MOST_VIEWS:
+        return TOO_MANY_VIEWS
     for name, view in views.items():
         if view.missing_for_verdict:
             return (

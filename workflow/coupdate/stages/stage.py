@@ -55,6 +55,8 @@ class Stage:
     With none, the report shows the tables as they are."""
     files: list[str] = field(default_factory=list)
     """What else its target builds."""
+    is_from_a_paper: bool = False
+    """Its sections then come in the report's second part."""
 
     def jobs(self, study: Study, extents: Extents) -> dict[str, costs.Cost]:
         return dict(job for analysis in self.analyses for job in analysis.jobs(study, extents))

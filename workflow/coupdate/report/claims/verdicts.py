@@ -5,17 +5,14 @@ from typing import NamedTuple
 
 from coupdate.report.results import Results
 
-HELD, NOT_HELD, NOT_TESTABLE = "held", "not held", "not testable here"
+HELD, NOT_HELD, INCONCLUSIVE, NOT_TESTABLE = "held", "not held", "inconclusive", "not testable here"
+NO_ROOM = 0.005
+"""An error rate below this leaves no room to show a gain."""
 
 
 class Finding(NamedTuple):
-    held: bool | None
-    """None when the study cannot tell."""
+    verdict: str
     evidence: str
-
-    @property
-    def verdict(self) -> str:
-        return NOT_TESTABLE if self.held is None else HELD if self.held else NOT_HELD
 
 
 class Claim(NamedTuple):
@@ -25,4 +22,19 @@ class Claim(NamedTuple):
 
 
 def lacks(what: str) -> Finding:
-    return Finding(None, f"needs {what}")
+    """For a study that does not have what the test needs."""
+    return Finding(NOT_TESTABLE, f"needs {what}")
+
+
+def outright(held: bool, evidence: str) -> Finding:
+    """For a claim that a figure of this study is on one side of a line."""
+    return Finding(HELD if held else NOT_HELD, evidence)
+
+
+def above_zero(low: float, high: float, evidence: str, has_room: bool = True) -> Finding:
+    """For a claim that a quantity is above zero, given its 95% interval."""
+    if low > 0:
+        return Finding(HELD, evidence)
+    if high < 0:
+        return Finding(NOT_HELD, evidence)
+    return Finding(INCONCLUSIVE, f"{'cannot tell' if has_room else 'no room to gain'}: {evidence}")

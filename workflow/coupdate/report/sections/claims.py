@@ -6,43 +6,50 @@ import pandas as pd
 
 from coupdate.report.blocks import Block, Heading, Table, Text, labels
 from coupdate.report.claims import classifier_update, template_update
+from coupdate.report.claims.verdicts import NOT_TESTABLE
 from coupdate.report.results import Results
 
-PAPERS = {"Template update": template_update.CLAIMS, "Classifier update": classifier_update.CLAIMS}
+PAPERS = {"Template update": template_update, "Classifier update": classifier_update}
 
 
 def judge_claims(results: Results) -> pd.DataFrame:
+    """A row for each claim and system."""
     rows = [
-        (
-            paper,
-            claim.text,
-            system,
-            (finding := claim.test(results, system)).verdict,
-            finding.evidence,
-        )
-        for paper, claims in PAPERS.items()
-        for claim in claims
+        (title, claim.text, system, *claim.test(results, system))
+        for title, paper in PAPERS.items()
+        for claim in paper.CLAIMS
         for system in results.systems
     ]
     return pd.DataFrame(rows, columns=["paper", "claim", "system", "verdict", "evidence"])
 
 
 def blocks(results: Results) -> Iterator[Block]:
-    yield Text("Each verdict is computed from this study's data, which are not the papers' own.")
-    for paper, rows in judge_claims(results).groupby("paper", sort=False):
-        name = paper.lower().replace(" ", "_")
-        yield Heading(paper)
+    yield Text(
+        "Each claim is tested on this study's data, which are not the papers' own. A comparison is"
+        " held or not held only if its 95% interval over subjects lies wholly on one side. It is"
+        " inconclusive if the data cannot tell, or leave no room for a gain."
+    )
+    for title, rows in judge_claims(results).groupby("paper", sort=False):
+        name, tested = title.lower().replace(" ", "_"), rows[rows["verdict"] != NOT_TESTABLE]
+        yield Heading(title)
+        yield Text(f"{PAPERS[title].CITATION}.")
+        if len(untested := rows[~rows["claim"].isin(tested["claim"])]):
+            count = f"{untested['claim'].nunique()} of its {rows['claim'].nunique()} claims"
+            need = untested["evidence"].mode()[0].removeprefix("needs")
+            yield Text(f"{count} cannot be tested on these data. The chief lack is{need}.")
+        if tested.empty:
+            continue
+        wide = tested.pivot_table("verdict", "claim", "system", aggfunc="first", sort=False)
         yield Table(
             f"claims_{name}",
-            rows.pivot_table("verdict", "claim", "system", aggfunc="first", sort=False)
-            .add_prefix("in ")
-            .reset_index(),
-            labels("claim") | {f"in {system}": (system, str) for system in results.systems},
-            "A comparison holds only if its 95% interval over subjects excludes zero.",
+            wide.fillna("").add_prefix("in ").reset_index(),
+            labels("claim") | {f"in {system}": (system, str) for system in wide},
+            "What each system's data say."
+            + " A blank cannot be tested there." * bool(wide.isna().any(axis=None)),
         )
         yield Table(
             f"evidence_{name}",
-            rows,
+            tested,
             labels("claim", "system", "verdict", "evidence"),
             "The figures behind each verdict",
             folded=True,

@@ -12,37 +12,37 @@ from coupdate.report.blocks import (
     Heading,
     Picture,
     Table,
+    Terms,
     Text,
     labels,
+    movement,
     not_built,
     number,
-    points,
     whole,
 )
-from coupdate.report.plotting import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PINK,
-    RED,
-    SKY,
-    as_percent,
-    finish,
-    panels,
-)
+from coupdate.report.plotting import Colours, as_percent, finish, key, panels, rates_from_zero
 from coupdate.report.results import Results, select
 from coupdate.wording import percent
 
-COLOURS = {
-    "raw": "black",
-    "batch": SKY,
-    "online": ORANGE,
-    "co_training_1": GREEN,
-    "co_training_2": PINK,
-    "online_co_training": RED,
+GAR = "gar_at_far_1e-4"
+PROTOCOLS = {
+    "raw": "No SVM: each view's own score, and three simpler ways to fuse them, as controls.",
+    "batch": "Trained once, on all the subjects whose labels may be used.",
+    "online": "Trained on a third of them. The rest enrol one by one, and errors are learnt.",
+    "co_training_1": "Trained on a third. Then a sure view labels probes for an unsure one.",
+    "co_training_2": "The same, but trained on all of them first.",
+    "online_co_training": "Trained on a third, and then both ways of learning at once.",
+    "reweighting": "As batch. The fusion is fitted again without labels, on clear evidence.",
+    "cohort": "As batch, on scores less the probe's best scores against other people.",
+    "cohort_reweighting": "Those two together. The last three are not the paper's.",
 }
 MEASURES = {"hter": "mean of FAR and FRR at the boundary", "frr_at_far_1e-4": "FRR at FAR 0.01%"}
+FUSIONS_DRAWN = {
+    ("raw", "sum_fusion"): ("sum of scores", ":"),
+    ("batch", "fusion"): ("fusion, batch", "-"),
+    ("online_co_training", "fusion"): ("fusion, online_co_training", "--"),
+    ("cohort", "fusion"): ("fusion, cohort", "-."),
+}
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -50,137 +50,126 @@ def blocks(results: Results) -> Iterator[Block]:
     if (table := results.rows("classifiers")).empty:
         return
     yield Text(
-        "A rising function of one score cannot change that score's ROC. So updating a linear "
-        "classifier can only move its own boundary, and through that the fusion. The raw score "
-        "is shown beside each."
+        "Each view's score goes to a classifier, a support vector machine (SVM), and another SVM"
+        " fuses their answers. Each subject is tested with classifiers that learnt only other"
+        " subjects' labels. A linear SVM on one score can only move that score's threshold, so"
+        " expect updates to change the errors at its boundary more than the rate at a fixed FAR."
     )
+    yield Terms(PROTOCOLS)
     for system, rows in table.groupby("system", sort=False):
-        about, effects = (
-            results.rows("view_correlation", system=system).iloc[0],
-            results.rows("classifier_effects", system=system),
-        )
-        yield Heading(system)
-        yield Text(_did_it_help(effects), "notice")
-        yield Text(
-            f"{about['split']} The views' scores correlate by {about['genuine']:.2f} for genuine"
-            f" pairs and {about['impostor']:.2f} for impostors."
-        )
-        yield Picture(
-            f"classifiers_{system}",
-            partial(_draw_rocs, results.rows("classifier_roc", system=system), rows),
-            "Higher is better. Dots mark where each classifier's own boundary lies. Curves that "
-            "coincide hide one another.",
-        )
+        yield Heading(results.title(system))
+        yield from _system(results, system, rows)
+
+
+def _system(results: Results, system: str, rows: pd.DataFrame) -> Iterator[Block]:
+    effects = results.rows("classifier_effects", system=system)
+    genuine, impostor = results.rows("view_correlation", system=system).iloc[0][-2:]
+    yield Text(
+        f"{_what_helped(effects)} The views' scores correlate by up to {genuine:.2f} for genuine"
+        f" pairs and {impostor:.2f} for impostors.",
+        "notice",
+    )
+    if rows[GAR].notna().any():
         yield Table(
             f"classifiers_{system}",
-            rows,
+            rows[(rows["protocol"] == "raw") | (rows["view"] == "fusion")],
             labels("protocol", "view")
             | {
-                "gar_at_far_1e-4": ("Verified at FAR 0.01%", percent),
-                "far": ("FAR", percent),
-                "frr": ("FRR", percent),
-                "train_seconds": ("Training (s)", number),
-                "updates": ("Updates", whole),
-                "genuine_label_precision": ("Genuine labels right", percent),
-                "impostor_label_precision": ("Impostor labels right", percent),
+                GAR: ("Verified at FAR 0.01%", percent),
+                "gar_first": ("First model", percent),
+                "gar_last": ("Last model", percent),
+                "gar_at_first_threshold": ("Verified, threshold frozen", percent),
+                "far_at_first_threshold": ("FAR, threshold frozen", percent),
             },
-            "FAR and FRR are at each classifier's own boundary. Time and updates are for one fold.",
+            "The share of genuine comparisons accepted, with 95% intervals. Each state of a model"
+            " has its own threshold. The last two columns keep the first model's, to show drift.",
         )
-        yield Table(
-            f"effects_{system}",
-            effects.replace({"measure": MEASURES}),
-            labels("protocol", "baseline", "view", "measure")
-            | {"change": ("Change, points", points)}
-            | labels("verdict"),
-            "Paired changes in error, with 95% intervals over subjects",
-            folded=True,
-        )
+    yield Picture(
+        f"classifiers_{system}",
+        partial(_draw_rocs, results.rows("classifier_roc", system=system), results.colours),
+        f"The share of genuine comparisons verified at each FAR, for {system}'s views and fusions.",
+        "Higher is better. Curves that coincide hide one another.",
+    )
+    yield Table(
+        f"boundaries_{system}",
+        rows.dropna(subset="train_seconds"),
+        labels("protocol", "view")
+        | {
+            "far": ("FAR", percent),
+            "frr": ("FRR", percent),
+            "train_seconds": ("Training (s)", number),
+            "updates": ("Updates", whole),
+            "genuine_label_precision": ("Genuine labels right", percent),
+            "impostor_label_precision": ("Impostor labels right", percent),
+        },
+        "Errors at each classifier's own boundary, and what one fold's training took",
+        folded=True,
+    )
+    yield Table(
+        f"effects_{system}",
+        effects.dropna().replace({"measure": MEASURES}),
+        labels("protocol", "baseline", "view", "measure")
+        | {"change": ("The error", movement)}
+        | labels("verdict"),
+        "Each protocol against its baseline, with 95% intervals over subjects",
+        folded=True,
+    )
+    pseudo_labels = results.rows("pseudo_labels", system=system, protocol="co_training_2")
+    sweep = results.rows("confidence_sweep", system=system)
+    if sweep["updates"].any():
         yield Picture(
             f"co_training_{system}",
-            partial(
-                _draw_co_training,
-                results.rows("pseudo_labels", system=system, protocol="co_training_2"),
-                results.rows("confidence_sweep", system=system),
-            ),
-            "co_training_2. Left: how many pseudo-labels so far were right, for each class. Then"
-            " the confidence thresholds from cautious (scaled up) to bold: bolder ones update more,"
-            " on worse labels.",
+            partial(_draw_co_training, pseudo_labels, sweep, results.colours),
+            f"The labels, updates and errors of co_training_2 on {system}, for each view.",
+            "Left: the share of the labels so far, given by another view, that were right. In the"
+            " other panels, a smaller scale lets a less confident view teach.",
         )
 
 
-def _did_it_help(effects: pd.DataFrame) -> str:
-    rows = select(effects, protocol="co_training_2").dropna()
-    rows = rows[(rows["view"] == "fusion") == (rows["measure"] != "hter")]
-    verdicts = set(rows["verdict"]) - {"no clear change"}
-    summary = {
-        frozenset(): "Co-training made no clear difference.",
-        frozenset(["better"]): "Co-training helped.",
-        frozenset(["worse"]): "Co-training did harm.",
-    }.get(frozenset(verdicts), "Co-training helped in part and did harm in part.")
-    changes = [
-        f"{row.view}'s {MEASURES[row.measure]}, {points(row.change)} ({points(row.change_low)} to"
-        f" {points(row.change_high)})"
-        for row in rows.itertuples()
+def _what_helped(effects: pd.DataFrame) -> str:
+    rows = select(effects, view="fusion", measure="frr_at_far_1e-4").dropna()
+    if rows.empty:
+        return "There are too few impostor scores for a FAR of 0.01%."
+    changes = rows.set_index(["protocol", "baseline"])[["change", "change_low", "change_high"]]
+    said = [
+        f"{lead} {movement(*changes.loc[pair])}."
+        for lead, pair in {
+            "From the best view to the fusion, FRR at FAR 0.01%": ("batch", "best view"),
+            "With co-training, the fusion's FRR": ("co_training_2", "batch"),
+            "With a cohort, it": ("cohort", "batch"),
+        }.items()
     ]
-    return f"{summary} Against batch training, in points with 95% intervals: {'; '.join(changes)}."
+    return " ".join(said)
 
 
-def _draw_rocs(curves: pd.DataFrame, table: pd.DataFrame) -> Figure:
-    figure, (axes,) = panels(1, 3, height=2.9)
-    for ax, view in zip(axes, select(curves, protocol="batch")["view"].unique(), strict=True):
-        for (protocol, name), rows in curves[curves["far"] > 0].groupby(
-            ["protocol", "view"], sort=False
-        ):
-            if name == view:
-                ax.plot(
-                    rows["far"],
-                    1 - rows["frr"],
-                    color=COLOURS[protocol],
-                    label=protocol,
-                    linewidth=2.5 if protocol == "raw" else 1,
-                )
-                own = select(table, protocol=protocol, view=view)
-                ax.plot(
-                    own["far"].where(own["far"] > 0),
-                    1 - own["frr"],
-                    "o",
-                    color=COLOURS[protocol],
-                    markersize=4,
-                    zorder=5,
-                )
-            elif view == "fusion" and name in ("sum_fusion", "logistic_fusion"):
-                ax.plot(
-                    rows["far"],
-                    1 - rows["frr"],
-                    "--" if name == "sum_fusion" else ":",
-                    color=GREY,
-                    label=name,
-                )
-        ax.set(title=view, xscale="log", xticks=[1e-4, 1e-2, 1])
-        as_percent(ax.xaxis, ax.yaxis)
-    axes[0].set_ylabel("Verification rate")
+def _draw_rocs(curves: pd.DataFrame, colours: Colours) -> Figure:
+    figure, ((ax,),) = panels(1, 1, height=3)
+    for (protocol, view), rows in curves.groupby(["protocol", "view"], sort=False):
+        if (protocol, view) in FUSIONS_DRAWN:
+            label, line = FUSIONS_DRAWN[protocol, view]
+            ax.plot(rows["far"], 1 - rows["frr"], line, color="black", linewidth=1, label=label)
+        elif protocol == "raw" and view in colours:
+            ax.plot(rows["far"], 1 - rows["frr"], color=colours[view], linewidth=2, label=view)
+    ax.set_ylabel("Verified")
+    rates_from_zero(ax.xaxis, curves["far"])
+    as_percent(ax.yaxis)
     return finish(figure, "FAR")
 
 
-def _draw_co_training(pseudo_labels: pd.DataFrame, sweep: pd.DataFrame) -> Figure:
+def _draw_co_training(pseudo_labels: pd.DataFrame, sweep: pd.DataFrame, colours: Colours) -> Figure:
     figure, ((precision, updates, errors),) = panels(1, 3, height=2.1)
-    for view, colour in zip(pseudo_labels["view"].unique(), (BLUE, ORANGE), strict=True):
-        for label, line in ("genuine", "-"), ("impostor", "--"):
+    lines = {"genuine": ":", "impostor": "--"}
+    for view in pseudo_labels["view"].unique():
+        for label, line in lines.items():
             rows = select(pseudo_labels, view=view, label=label)
-            precision.plot(
-                rows["progress"],
-                rows["precision"],
-                line,
-                color=colour,
-                label=f"{view}, {label} labels",
-            )
+            precision.plot(rows["progress"], rows["precision"], line, color=colours[view])
         rows = select(sweep, view=view)
         steps = np.arange(len(rows))
-        updates.plot(steps, rows["updates"], "o-", color=colour)
-        errors.plot(steps, (rows["far"] + rows["frr"]) / 2, "o-", color=colour)
-    precision.set(
-        title="Pseudo-label precision", xlabel="Probes seen", xlim=(0, 1), ylim=(-0.03, 1.03)
-    )
+        updates.plot(steps, rows["updates"], "o-", color=colours[view], label=view)
+        errors.plot(steps, (rows["far"] + rows["frr"]) / 2, "o-", color=colours[view])
+    for label, line in lines.items():
+        key(errors, f"{label} labels (left)", linestyle=line)
+    precision.set(title="Labels right", xlabel="Probes seen", xlim=(0, 1), ylim=(-0.03, 1.03))
     for ax, title in (updates, "Updates"), (errors, "Mean of FAR and FRR at the boundary"):
         ax.set(title=title, xlabel="Scale of the confidence thresholds")
         ax.set_xticks(steps, [f"{scale:g}" for scale in rows["confidence"]])

@@ -1,7 +1,6 @@
 """What was run on what data, and what was left out."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from coupdate.report.blocks import Block, Table, Text, labels, whole
 from coupdate.report.results import Results
@@ -17,7 +16,7 @@ def blocks(results: Results) -> Iterator[Block]:
     yield Table(
         "views",
         views[["view", "subjects", "samples", "failed_samples", "duplicate_samples"]].assign(
-            source=[_source(results.config["views"][view]) for view in views["view"]],
+            source=views["view"].map(results.source),
             skipped=views["view"].map(results.about["skipped"]),
         ),
         labels("view", "source")
@@ -28,13 +27,12 @@ def blocks(results: Results) -> Iterator[Block]:
             "duplicate_samples": ("Duplicates left out", whole),
             "skipped": ("Other files skipped", whole),
         },
-        "A view is one way of scoring the samples.",
+        "A view is one way of scoring the samples. A failure to acquire is a sample that gave no"
+        " features, such as a photo with no face.",
     )
-    described = [f"{name} ({' and '.join(s['views'])})" for name, s in results.systems.items()]
-    yield Text(f"Systems: {', '.join(described)}.")
     if chimeric := [name for name, system in results.systems.items() if system["chimeric"]]:
         yield Text(
-            f"Chimeric: {', '.join(chimeric)}. The two views are of unrelated people paired at "
+            f"Chimeric: {', '.join(chimeric)}. The views are of unrelated people paired at "
             "random, so they are independent by construction, which flatters co-update and fusion.",
             "notice",
         )
@@ -49,11 +47,3 @@ def blocks(results: Results) -> Iterator[Block]:
     if len(left_out := results.rows("left_out", fraction=results.top_fraction)):
         caption = f"Subjects that were not simulated: {len(left_out)}"
         yield Table("left_out", left_out, labels("system", "subject", "reason"), caption, True)
-
-
-def _source(view: dict[str, Any]) -> str:
-    if "scores" in view:
-        return f"scores from {view['scores']}"
-    if "features" in view:
-        return f"{view['metric']} on {view['features']}"
-    return f"{view['matcher']} on {view.get('images') or view['templates']}"

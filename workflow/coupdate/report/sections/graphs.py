@@ -34,9 +34,9 @@ def blocks(results: Results) -> Iterator[Block]:
     first_use = nodes["system"] == nodes.groupby("view")["system"].transform("first")
     yield Picture(
         "degrees",
-        partial(draw_degrees, nodes[first_use]),
-        "How many of its subject's other samples each sample is joined to. Those at 0 are isolated:"
-        " no gallery accepts them.",
+        partial(draw_degrees, nodes[first_use], results.colours),
+        "How many of its subject's other samples each sample is joined to.",
+        "Those at 0 are isolated: no gallery accepts them.",
     )
     yield Table(
         "first_template_summary",
@@ -99,10 +99,11 @@ def _examples(results: Results, system: str) -> Iterator[Block]:
         )
         for row in results.rows("example_subjects", system=system).itertuples()
     ]
-    yield Heading(system)
+    yield Heading(results.title(system))
     yield Picture(
         f"clusters_{system}",
         partial(draw_clusters, examples),
+        f"Example subjects' samples in {system}, joined where one accepts the other.",
         "The paper's Figs. 3 and 4. Each colour is a cluster, hollow samples are isolated, and the"
         " star is the best one to enrol. The easy subject has the largest share of samples in one"
         " cluster, and the hard one the smallest.",
@@ -111,7 +112,7 @@ def _examples(results: Results, system: str) -> Iterator[Block]:
         yield Picture(
             f"virtual_paths_{system}",
             partial(draw_virtual_paths, examples[-1]),
-            "The paper's Fig. 5: one run of co-update. Each line goes from a template to the other"
-            " view's sample that it let in, so colours that self-update cannot mix end up in one"
-            " gallery.",
+            f"The order in which one run of co-update admits samples in {system}.",
+            "The paper's Fig. 5. Each line goes from a template to the other view's sample that it"
+            " let in. Colours are the clusters above.",
         )

@@ -4,16 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from coupdate.report.blocks import Block, Picture, Table, labels, whole
-from coupdate.report.plotting import as_percent, finish, panels
+from coupdate.report.plotting import Colours, finish, panels, rates_from_zero
 from coupdate.report.results import Results
 from coupdate.wording import percent
-
-LEAST_DRAWN = 1e-6
-"""Lower rates would crowd the axes. They are drawn only where a view has no others."""
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -27,9 +23,8 @@ def blocks(results: Results) -> Iterator[Block]:
         "frr_at_far_1e-4": ("FRR at FAR 0.01%", percent),
     }
     caption = (
-        "One sample against one, with 95% intervals from resampling subjects. zeroFAR is the FRR "
-        "at the highest impostor score; new impostors can only raise it. n/a: too few impostor "
-        "scores for that FAR."
+        "One sample against one, with 95% intervals. EER is the FRR where it equals FAR. zeroFAR"
+        " is the FRR at the highest impostor score. n/a: too few impostor scores for that FAR."
     )
     if (table["failed_samples"] + table["failed_comparisons"]).any():
         columns |= {
@@ -40,24 +35,18 @@ def blocks(results: Results) -> Iterator[Block]:
     yield Table("matchers", table, columns, caption)
     yield Picture(
         "det",
-        partial(_draw, results.rows("det")),
-        "Each point of a DET curve is a threshold. Lower and further left is better; a curve "
-        "ends where there are no errors left to count.",
+        partial(draw_det, results.rows("det"), results.colours),
+        "FRR against FAR for each view (DET curves).",
+        "Each point of a curve is a threshold. Lower and further left is better.",
     )
 
 
-def det_curve(ax: Axes, points: pd.DataFrame, label: str, **style: object) -> None:
-    lesser = points[["far", "frr"]].min(axis=1)
-    seen = points[lesser >= LEAST_DRAWN if lesser.max() >= LEAST_DRAWN else lesser > 0]
-    ax.set(xscale="log", yscale="log", xlabel="FAR", ylabel="FRR")
-    ax.plot(seen["far"], seen["frr"], label=label if len(seen) else f"{label} (no errors)", **style)  # type: ignore[arg-type]
-    if seen.empty and len(ax.lines) == 1:
-        ax.update_datalim([(1e-4, 1e-3), (1, 1)])
-    as_percent(ax.xaxis, ax.yaxis)
-
-
-def _draw(det: pd.DataFrame) -> Figure:
-    figure, axes = panels(1, 1, height=3.6)
+def draw_det(det: pd.DataFrame, colours: Colours) -> Figure:
+    figure, ((ax,),) = panels(1, 1, height=3.6)
     for view, points in det.groupby("view", sort=False):
-        det_curve(axes[0, 0], points, str(view))
+        label = view if points[["far", "frr"]].any(axis=1).all() else f"{view} (no errors)"
+        ax.plot(points["far"], points["frr"], color=colours[view], label=label)
+    ax.set(xlabel="FAR", ylabel="FRR")
+    rates_from_zero(ax.xaxis, det["far"])
+    rates_from_zero(ax.yaxis, det["frr"])
     return finish(figure)

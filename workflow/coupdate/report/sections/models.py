@@ -6,8 +6,18 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from coupdate.report.blocks import Block, Heading, Picture, Table, labels, not_built, number, whole
-from coupdate.report.plotting import ORANGE, SKY, as_percent, curve, finish, panels, policy_colour
+from coupdate.report.blocks import (
+    Block,
+    Heading,
+    Picture,
+    Table,
+    Text,
+    labels,
+    not_built,
+    number,
+    whole,
+)
+from coupdate.report.plotting import Colours, as_percent, curve, finish, panels, policy_colour
 from coupdate.report.results import Results, select
 from coupdate.report.sections.simulations import SUBMITTED
 from coupdate.wording import percent, share
@@ -20,6 +30,10 @@ def blocks(results: Results) -> Iterator[Block]:
     unsimulated = lacking.keys() & results.lacking("simulations").keys()
     yield from not_built(lacking | dict.fromkeys(unsimulated, "The models need a simulation."))
     if len(errors := results.rows("model_error")):
+        yield Text(
+            "A model predicts the simulation from the subjects' graphs alone. The paper's uses each"
+            " graph's mean degree. The refined one follows which samples a gallery accepts."
+        )
         yield from _errors(errors, results.top_fraction)
         for system in errors["system"].unique():
             yield from _figures(results, system)
@@ -91,10 +105,16 @@ def _figures(results: Results, system: str) -> Iterator[Block]:
         results.rows(name, system=system) for name in ("update_curves", "model_curves")
     )
     top = results.top_fraction
-    yield Heading(system)
+    yield Heading(results.title(system))
+    if results.pairing(system) == "as_captured" and len(results.systems[system]["views"]) > 1:
+        yield Text(
+            "Both models of co-update assume independent views, and these are drawn together.",
+            "notice",
+        )
     yield Picture(
         f"model_{system}",
         partial(_draw_fit, select(simulated, fraction=top), select(predicted, fraction=top)),
+        f"Predicted and simulated gallery size and FRR in {system}.",
         "The paper's Fig. 6. A good model's line stays on the simulated one; the bands hold 90% of"
         " the runs.",
     )
@@ -102,13 +122,14 @@ def _figures(results: Results, system: str) -> Iterator[Block]:
     if len(lax := select(predicted[predicted["fraction"] < 1], policy=policy)):
         yield Picture(
             f"intrusion_{system}",
-            partial(_draw_intrusion, select(simulated, policy=policy), lax),
-            f"The paper's Fig. 7, for {policy}-update. With less data behind the thresholds, more "
-            "impostors join the gallery. Only the refined model predicts them.",
+            partial(_draw_intrusion, select(simulated, policy=policy), lax, results.colours),
+            f"Genuine and impostor templates under {policy}-update in {system}.",
+            "The paper's Fig. 7. Each column has thresholds from a different share of the data. The"
+            " paper's model has no impostors.",
         )
 
 
-def _draw_intrusion(simulated: pd.DataFrame, predicted: pd.DataFrame) -> Figure:
+def _draw_intrusion(simulated: pd.DataFrame, predicted: pd.DataFrame, colours: Colours) -> Figure:
     """Genuine and impostor members have rows of their own, or the impostors would not show."""
     views, fractions = predicted["view"].unique(), predicted["fraction"].unique()
     simulated = simulated.assign(
@@ -118,13 +139,13 @@ def _draw_intrusion(simulated: pd.DataFrame, predicted: pd.DataFrame) -> Figure:
     for column, fraction in zip(axes.T, fractions, strict=True):
         column[0].set_title(f"{share(fraction)} of the data")
         for ax, measure in zip(column, ("genuine_size", "impostors_in_gallery"), strict=True):
-            for view, colour in zip(views, (SKY, ORANGE), strict=False):
+            for view in views:
                 curve(
                     ax,
                     select(simulated, view=view, fraction=fraction),
                     measure,
                     f"{view}, simulated",
-                    color=colour,
+                    color=colours[view],
                     linewidth=2,
                 )
                 for model, rows in select(predicted, view=view, fraction=fraction).groupby("model"):

@@ -1,4 +1,4 @@
-"""What to run, and the evidence behind the verdict."""
+"""The evidence behind the verdict."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,9 +8,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from coupdate.decision.wording import NAMES
-from coupdate.report.blocks import Block, Heading, Picture, Table, Text, labels, points, whole
+from coupdate.report.blocks import Block, Heading, Picture, Table, Text, labels, movement, whole
 from coupdate.report.plotting import BLUE, GREEN, GREY, as_percent, finish, panels
 from coupdate.report.results import Results
+from coupdate.report.sections.deploying import thresholds_table
 from coupdate.wording import percent, share
 
 OPTIONS = {
@@ -26,25 +27,29 @@ OPTIONS = {
     "current": "Your current policy",
     "current_static": "Your current policy, with updating off",
 }
-THRESHOLDS = ("accept", "update", "anchor", "fusion_scale", "growth", "least_quality")
-CHANGE = {"change": ("Change, points", points)}
+CHANGE = {"change": ("FRR with it", movement)}
 RISKS = {"contaminated": ("Contamination", percent), "takeover": ("Takeover", percent)}
 
 
 def blocks(results: Results) -> Iterator[Block]:
     for entry in (entry for entry in results.verdicts if "candidate" in entry):
         system = entry["system"]
-        yield Heading(system)
-        yield from _what_to_run(entry, results.config["name"])
+        yield Heading(results.title(system))
         yield from _options(entry, results.rows("decision_options", system=system))
         yield from _attacks(entry)
         yield Picture(
             f"timeline_{system}",
             partial(_draw_timeline, results.rows("decision_timeline", system=system)),
-            "Error rates over each account's history, at fixed thresholds.",
+            f"EER, FRR and FAR of {system} over each account's history.",
+            "FRR and FAR are at fixed thresholds.",
         )
         if len(ages := results.rows("decision_ageing", system=system)):
-            yield Picture(f"ageing_{system}", partial(_draw_ages, ages), _when_to_re_enrol(entry))
+            yield Picture(
+                f"ageing_{system}",
+                partial(_draw_ages, ages),
+                f"FRR of {system} at fixed thresholds by the age of the enrolment.",
+                _when_to_re_enrol(entry),
+            )
         if len(groups := results.rows("decision_groups", system=system)):
             columns = {"accounts": ("Accounts", whole), "static_frr": ("FRR, no updating", percent)}
             columns |= (
@@ -64,43 +69,15 @@ def blocks(results: Results) -> Iterator[Block]:
         )
 
 
-def _what_to_run(entry: dict[str, Any], study: str) -> Iterator[Block]:
-    low, high = entry["shipped_frr_interval"]
-    yield Text(
-        f"It enrols {entry['templates']} sample(s), and {entry['settings']}."
-        + " It learns nothing." * (entry["policy"] == "static")
-        + f" At its thresholds FRR is {percent(entry['shipped_frr'])} ({percent(low)} to"
-        f" {percent(high)}), or {percent(entry['shipped_frr_by_login'])} counted by login. FAR is"
-        f" {percent(entry['shipped_far'])} (at most {percent(entry['shipped_far_high'])}).",
-        lead="What to run.",
-    )
-    rows = pd.DataFrame([{"view": view, **each} for view, each in entry["thresholds"].items()])
-    columns = {
-        name: (name.replace("_", " ").capitalize(), repr) for name in THRESHOLDS if name in rows
-    }
-    yield Table(
-        f"deploy_{entry['system']}",
-        rows,
-        labels("view") | {"passes_when": ("Passes when", str)} | columns,
-        "The thresholds to deploy."
-        + " The views' margins, each over its fusion scale, are added, and a sum above 0 passes."
-        * (len(rows) == 2),
-    )
-    yield Text(
-        f'policy = coupdate.Policy.load("results/{study}/policies/{entry["system"]}.policy")\n'
-        "account = policy.enrol(first_samples)\n"
-        "outcome = policy.attempt(account, sample)  # then store outcome.account",
-        "code",
-    )
-
-
 def _options(entry: dict[str, Any], rows: pd.DataFrame) -> Iterator[Block]:
     candidate, attempts = entry["candidate"], entry["attempts"]
     order = "time" if entry["order"] == "time" else "random"
     if entry["verdict"] != "enable":
         yield Text(
-            f"It {candidate['settings']}.", lead="The best updating policy, not recommended."
+            f"It {candidate['settings']}.", lead="The best updating policy, which is refused."
         )
+        caption = "The refused policy's thresholds, which are not to be deployed"
+        yield thresholds_table(f"refused_{entry['system']}", candidate, caption, folded=True)
     names = OPTIONS | {
         candidate[
             "policy"
@@ -158,9 +135,7 @@ def _when_to_re_enrol(entry: dict[str, Any]) -> str:
             strict=True,
         )
     ]
-    return " ".join(
-        ["FRR at fixed thresholds by the age of the enrolment, with 95% intervals.", *said]
-    )
+    return " ".join(["The bands are 95% intervals.", *said])
 
 
 def _style(option: str) -> dict[str, str]:

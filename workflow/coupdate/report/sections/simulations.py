@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 from coupdate.report.blocks import Block, Heading, Picture, Table, Text, labels, not_built, number
-from coupdate.report.plotting import as_percent, curve, finish, panels, policy_colour
+from coupdate.report.plotting import as_percent, curve, finish, key, panels, policy_colour
 from coupdate.report.results import Results, select
 from coupdate.wording import percent, share
 
@@ -22,23 +23,27 @@ def blocks(results: Results) -> Iterator[Block]:
         return
     yield Text(_protocol(results.config["simulation"]))
     for system, rows in curves.groupby("system", sort=False):
-        views = " and ".join(rows["view"].unique())
-        yield Heading(f"{system}: {views}" if views != system else views)
+        yield Heading(results.title(system))
         yield Picture(
             f"update_{system}",
             partial(_draw_policies, select(rows, fraction=results.top_fraction)),
+            f"Gallery size, FRR and FAR in {system} under each policy.",
             f"Means over subjects, with thresholds from {share(results.top_fraction)} of the data;"
-            " bands hold 90% of the runs. Updating helps where FRR falls below static. Dashed: FRR"
-            " on samples that were never submitted. (A lone template cannot accept itself, so the"
-            " solid lines start at no less than one sample's share.)",
+            " bands hold 90% of the runs. Updating helps where FRR falls below static."
+            + (
+                " Both views' samples are of one capture."
+                if results.systems[system]["same_samples"]
+                and len(results.systems[system]["views"]) > 1
+                else ""
+            ),
         )
         if len(updating := rows[rows["policy"] != "static"]):
             yield Picture(
                 f"risk_{system}",
                 partial(_draw_risk, updating),
-                "The price of thresholds estimated from less data (the paper's Fig. 8 is the lower"
-                " row). A rising ROC error area means that admitted impostors are making the system"
-                " worse.",
+                f"FAR and ROC error area in {system}, with thresholds from each share of the data.",
+                "The lower row is the paper's Fig. 8. The error area is the chance that an impostor"
+                " outscores the owner, so lower is better.",
             )
         yield Table(
             f"outcome_{system}",
@@ -70,10 +75,11 @@ def at_the_end(curves: pd.DataFrame) -> pd.DataFrame:
 def _protocol(settings: dict[str, Any]) -> str:
     order = "in time order" if settings["order"] == "time" else "drawn with replacement"
     return (
-        f"Each subject enrols {settings['templates']} sample(s) a view. Attempts then come "
-        f"{order}, {settings['per_round']} a round, and {share(settings['impostor_rate'])} of them "
-        "are an impostor's. Self-update keeps what a view accepts; co-update keeps what the other "
-        f"view accepts. All policies meet the same {settings['runs']} streams a subject."
+        f"Each subject enrols {settings['templates']} sample(s) a view. Attempts then come"
+        f" {order}, {settings['per_round']} a round, and {share(settings['impostor_rate'])} of them"
+        " are an impostor's. Static learns nothing, self-update keeps what a view accepts, and"
+        " co-update keeps what the other view accepts. All policies meet the same"
+        f" {settings['runs']} streams a subject."
     )
 
 
@@ -115,6 +121,7 @@ def _draw_policies(curves: pd.DataFrame) -> Figure:
             far.set_ylim(0, 0.001)
             far.text(0.5, 0.5, "No impostor is accepted", ha="center", transform=far.transAxes)
         as_percent(frr.yaxis, far.yaxis)
+    key(axes[-1, -1], "FRR on samples never submitted", linestyle="--")
     return finish(figure, SUBMITTED, list(axes.flat))
 
 
@@ -123,8 +130,9 @@ def _draw_risk(curves: pd.DataFrame) -> Figure:
     figure, axes = panels(2, groups.ngroups, height=2, sharex=True)
     for (far, area), ((policy, view), own) in zip(axes.T, groups, strict=True):
         for fraction, rows in own.groupby("fraction"):
-            curve(far, rows, "far", f"{share(fraction)} of the data")
-            curve(area, rows, "roc_error_area", None)
+            colour = colormaps["plasma"](0.85 * (1 - fraction))
+            curve(far, rows, "far", f"{share(fraction)} of the data", color=colour)
+            curve(area, rows, "roc_error_area", None, color=colour)
         far.set_title(f"{policy}, {view}")
         if (own["roc_error_area"] > 0).all():
             area.set_yscale("log")

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from coupdate.report.blocks import Block, Picture, Text
-from coupdate.report.plotting import BLUE, finish, panels
+from coupdate.report.plotting import Colours, finish, panels
 from coupdate.report.results import Results
 from coupdate.wording import share
 
@@ -17,18 +17,19 @@ def blocks(results: Results) -> Iterator[Block]:
     table = results.rows("thresholds")
     if table.empty:
         yield Text(
-            "Not built. Per-subject thresholds need scores that name their subjects.", "notice"
+            "Not possible. Per-subject thresholds need scores that name their subjects.", "notice"
         )
         return
     yield Picture(
         "thresholds",
-        partial(_draw, table.dropna()),
-        "Each box spans the middle half of the subjects' zeroFAR thresholds, over all repeats, in "
-        "the matcher's own units. Less data gives a laxer threshold, and that lets impostors in.",
+        partial(_draw, table.dropna(), results.colours),
+        "The subjects' own zeroFAR thresholds, by the share of the data that they come from.",
+        "Each box spans the middle half, in the matcher's units. These are inputs to the paper's"
+        " simulation. Do not deploy them: those to deploy are under What to run.",
     )
 
 
-def _draw(table: pd.DataFrame) -> Figure:
+def _draw(table: pd.DataFrame, colours: Colours) -> Figure:
     views = table.groupby("view", sort=False)
     columns = 3 if views.ngroups > 4 else views.ngroups
     figure, axes = panels(ceil(views.ngroups / columns), columns)
@@ -37,7 +38,7 @@ def _draw(table: pd.DataFrame) -> Figure:
         ax.boxplot(
             [values for _, values in fractions],
             tick_labels=[share(fraction) for fraction, _ in fractions],
-            medianprops={"color": BLUE, "linewidth": 2},
+            medianprops={"color": colours[view], "linewidth": 2},
             flierprops={"markersize": 2},
         )
         ax.set(title=view, xlabel="Share of samples used")
