@@ -70,7 +70,9 @@ def _face(matcher: FaceMatcher, image: np.ndarray) -> Figure:
     face = matcher.face(image)
     images = {"Image": image, "Face": face}
     if isinstance(matcher, UclbpMatcher):
-        images["Local binary patterns"] = lbp_codes(at_standard_size(face), matcher.radius)
+        images["Local binary patterns"] = lbp_codes(
+            matcher.lit(at_standard_size(face)), matcher.radius
+        )
     if isinstance(matcher, SurfMatcher):
         images["Keypoints"] = at_standard_size(face)
     figure, axes = _panels(images)

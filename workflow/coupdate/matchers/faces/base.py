@@ -10,6 +10,7 @@ import numpy as np
 from coupdate.errors import FailureToAcquire
 from coupdate.matchers.base import BaseMatcher, Features, check_grey
 from coupdate.matchers.faces.alignment import Eyes, align, find_eyes
+from coupdate.matchers.faces.light import even_light
 from coupdate.parallel import thread_map
 
 __all__ = ["Eyes", "FaceMatcher"]
@@ -20,6 +21,7 @@ LEAST_SIDE = 16
 class FaceMatcher(BaseMatcher):
     cropped: bool
     """The images are faces already, so none is searched for."""
+    normalise_light: bool
     takes_eyes = True
 
     @abstractmethod
@@ -31,6 +33,9 @@ class FaceMatcher(BaseMatcher):
         if eyes is None and self.cropped:
             return image
         return align(image, find_eyes(image) if eyes is None else eyes)
+
+    def lit(self, face: np.ndarray) -> np.ndarray:
+        return even_light(face) if self.normalise_light else face
 
     def faces(
         self, images: Iterable[np.ndarray], eyes: Iterable[Eyes | None] | None

@@ -32,6 +32,7 @@ class PcaMatcher(FaceMatcher):
 
     components: Annotated[int, Ge(1)] = 50
     cropped: bool = True
+    normalise_light: bool = False
     model: dict[str, np.ndarray] | None = field(default=None, init=False, repr=False)
 
     comparisons_per_second = 5e7
@@ -41,7 +42,7 @@ class PcaMatcher(FaceMatcher):
     learns = True
 
     def fit(self, images: Iterable[np.ndarray], eyes: Iterable[Eyes | None] | None = None) -> None:
-        faces = [_shrunk(face) for face in self.faces(images, eyes)]
+        faces = [self._pixels(face) for face in self.faces(images, eyes)]
         if len(faces) < 2:
             raise InputError("pca needs at least two usable faces to learn from.")
         if len(faces) <= self.components:
@@ -60,8 +61,11 @@ class PcaMatcher(FaceMatcher):
 
     def describe(self, face: np.ndarray) -> np.ndarray:
         assert self.model is not None
-        centred = _resized(_shrunk(face), self.model["mean"].shape) - self.model["mean"]
+        centred = _resized(self._pixels(face), self.model["mean"].shape) - self.model["mean"]
         return (self.model["axes"] @ centred.ravel()).astype(np.float32)
+
+    def _pixels(self, face: np.ndarray) -> np.ndarray:
+        return self.lit(_shrunk(face)).astype(np.uint8)
 
     def scores(self, probes: Any, references: Any) -> np.ndarray:
         return score_rows(probes, references, EUCLIDEAN)

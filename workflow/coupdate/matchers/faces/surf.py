@@ -32,13 +32,15 @@ class SurfMatcher(FaceMatcher):
     keypoints: Annotated[int, Interval(ge=LEAST_KEYPOINTS, le=1000)] = 100
     reach: Annotated[float, Interval(gt=0, le=300)] = 16
     cropped: bool = False
+    normalise_light: bool = False
 
     comparisons_per_second = 3e5
     negated_distance = True
 
     def describe(self, face: np.ndarray) -> np.ndarray:
         # Equalised, or a dim face would have no keypoints.
-        face = np.pad(cv2.equalizeHist(at_standard_size(face)), MARGIN, "edge")
+        face = self.lit(at_standard_size(face)).astype(np.uint8)
+        face = np.pad(cv2.equalizeHist(face), MARGIN, "edge")
         points = surf.surf(
             face, nr_octaves=2, nr_scales=4, initial_step_size=2, max_points=self.keypoints
         )

@@ -21,12 +21,13 @@ class UclbpMatcher(FaceMatcher):
     radius: Annotated[int, Interval(ge=1, le=8)] = 2
     cell: Annotated[int, Interval(ge=14, le=196)] = 28
     cropped: bool = False
+    normalise_light: bool = True
 
     comparisons_per_second = 3e6
     negated_distance = True
 
     def describe(self, face: np.ndarray) -> np.ndarray:
-        codes = lbp_codes(at_standard_size(face), self.radius)
+        codes = lbp_codes(self.lit(at_standard_size(face)), self.radius)
         return _histograms(codes, self.cell, uniform_bins()).ravel()
 
     def pack(self, features: list[np.ndarray]) -> np.ndarray:
