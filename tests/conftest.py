@@ -15,6 +15,14 @@ def data():
     return Path(folder).resolve()
 
 
+@pytest.fixture(scope="session")
+def dlib_models():
+    """The folder of dlib's model files."""
+    if not (folder := os.environ.get("COUPDATE_DLIB_MODELS")):
+        pytest.skip("COUPDATE_DLIB_MODELS names no folder")
+    return folder
+
+
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path)

@@ -99,7 +99,7 @@ def synthetic_trials(
 
 
 def with_probes_changed(trials, view, noise=0, shift=0):
-    """One view changes after the labelled scores were collected. Units are its impostors' spread."""
+    """One view changes after labels were collected, in units of its impostors' spread."""
     scores = trials.probes.scores.copy()
     spread = np.nanstd(scores[view][~trials.genuine(slice(None))])
     scores[view] += spread * np.random.default_rng(0).normal(shift, noise, scores[view].shape)

@@ -1,15 +1,22 @@
+import shutil
+from itertools import pairwise
+
 import cv2
 import numpy as np
 import pytest
-from coupdate import load_image, make_matcher
+from coupdate import Policy, load_image, make_matcher
 from coupdate.matchers.base import Failure
 from coupdate.matchers.faces import alignment, surf
+from coupdate.matchers.faces.cascades import find_eyes
+from coupdate.matchers.faces.light import even_light
 from coupdate.matchers.faces.uclbp import lbp_codes, uniform_bins
 from coupdate.synthetic.faces import portraits
 from scipy.spatial.distance import cdist
 from skimage.feature import local_binary_pattern
 from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import additive_chi2_kernel
+
+from tests.photos import CHANGES, beside, eer_of, faces94, labelled, placed, quality_gate
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +81,7 @@ def test_given_eyes_land_on_their_places():
     image = np.zeros((300, 400), np.uint8)
     for eye in (120, 100), (250, 160):
         cv2.circle(image, eye, 3, 255, -1)
-    face = alignment.align(image, [250, 160, 120, 100])
+    face = alignment.align(image, alignment.left_first([250, 160, 120, 100]))
     assert (
         face.shape == (224, 196) and face[80, 56] > 200 and face[80, 140] > 200 and face.mean() < 1
     )
@@ -87,22 +94,95 @@ def test_no_face_is_a_failure_to_acquire():
     assert "cropped: true" in features[0].reason
 
 
-def test_faces_are_found_and_follow_a_rotation(data):
-    photos = [load_image(path) for path in sorted(data.glob("faces/faces94/*/*/*.7.jpg"))]
-    assert (
-        np.mean([isinstance(f, np.ndarray) for f in make_matcher("uclbp").extract(photos)]) >= 0.98
-    )
+@pytest.fixture(params=["uclbp", "dlib"])
+def finder(request):
+    """A matcher of each kind of face detector."""
+    if request.param == "uclbp":
+        return make_matcher("uclbp")
+    return make_matcher("dlib", models=request.getfixturevalue("dlib_models"))
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_tilted_sideways_or_small_face_matches_its_plain_photo(data, finder, change):
+    rng, count = np.random.default_rng(0), 2 if change == "small" else 10
+    photos = faces94(data, 30, 2)
+    plain = finder.extract(photos[::2])
+    changed = finder.extract([CHANGES[change](photo, rng) for photo in photos[1 : 2 * count : 2]])
+    scores = finder.compare(changed, plain)
+    assert not np.isnan(scores).any() and scores.argmax(axis=1).tolist() == list(range(count))
+
+
+def test_a_photo_of_two_people_is_a_failure_but_one_far_behind_is_no_rival(data, finder):
+    rng, photos = np.random.default_rng(0), faces94(data, 13, 1)
+    pairs = [beside(one, other, rng) for one, other in pairwise(photos)]
+    assert all("two faces" in each.reason for each in finder.extract(pairs))
+    behind = np.hstack([placed(photos[0], (240, 300)), placed(photos[1], (240, 300), scale=0.3)])
+    assert finder.compare(finder.extract([behind]), finder.extract(photos)).argmax() == 0
+
+
+def test_found_eyes_follow_a_known_motion(data):
     turn, errors = (
-        cv2.getRotationMatrix2D((90, 100), 10, 2.0) + np.array([[0, 0, 200], [0, 0, 150]]),
+        cv2.getRotationMatrix2D((90, 100), 25, 2.0) + np.c_[np.zeros((2, 2)), [200, 150]],
         [],
     )
-    for photo in photos[::5]:
-        expected = np.c_[np.reshape(alignment.find_eyes(photo), (2, 2)), [1, 1]] @ turn.T
-        found = alignment.find_eyes(cv2.warpAffine(photo, turn, (640, 480), borderValue=90))
+    for photo in faces94(data, 20, 1):
+        expected = np.c_[np.reshape(find_eyes(photo), (2, 2)), [1, 1]] @ turn.T
+        found = find_eyes(cv2.warpAffine(photo, turn, (640, 480), borderValue=90))
         errors.append(
             np.abs(expected.ravel() - found).max() / np.linalg.norm(expected[0] - expected[1])
         )
-    assert np.median(errors) < 0.1
+    assert np.median(errors) < 0.06 and max(errors) < 0.2
+
+
+def test_light_from_one_side_hardly_changes_a_normalised_face(faces):
+    shaded = np.uint8(faces[0] * np.linspace(0.25, 1, faces[0].shape[1]))
+    plain, even = (
+        np.corrcoef(f(faces[0]).ravel(), f(shaded).ravel())[0, 1] for f in (np.float32, even_light)
+    )
+    assert even > 0.97 > 0.9 > plain
+
+
+def test_normalising_the_light_on_yale_b(data):
+    images, people = labelled(data, "yale_b/*/*.png", 8)
+    eer = [
+        eer_of(make_matcher("uclbp", cropped=True, normalise_light=on), images, people)
+        for on in (True, False)
+    ]
+    assert eer[0] < 0.25 and eer[1] > 0.4
+
+
+@pytest.mark.parametrize("name", ["pca", "uclbp", "surf"])
+def test_dropping_the_worst_faces_lowers_frr_more_than_dropping_any(data, name):
+    images, people = labelled(data, "orl/*/*.pgm")
+    gate = quality_gate(make_matcher(name, cropped=True), images[:200], people[:200])
+    assert gate["worst"] < gate["random"] - 0.01
+
+
+def test_dlib_on_cropped_faces(data, dlib_models):
+    matcher = make_matcher("dlib", models=dlib_models, cropped=True)
+    assert eer_of(matcher, *labelled(data, "orl/*/*.pgm", 3)) < 0.01
+    images, people = labelled(data, "yale_b/*/*.png", 12)
+    gate = quality_gate(matcher, images, people)
+    assert gate["eer"] < 0.06 and gate["worst"] < gate["random"] - 0.01
+
+
+@pytest.mark.slow
+def test_dlibs_vectors_give_a_policy_that_runs_without_the_models(workspace, data, dlib_models):
+    models = workspace.path / "models"
+    models.mkdir()
+    view = {"images": str(data / "faces/orl"), "pattern": "s{subject}/{sample}.pgm"}
+    view |= {"matcher": "dlib", "models": "models", "cropped": True, "samples_per_subject": 4}
+    config = {"views": {"v": view}, "decision": {"folds": 2, "galleries": ["average"]}}
+    assert "github.com/davisking/dlib-models" in workspace.run(config, "decision").error
+    for file in make_matcher("dlib", models=dlib_models).model_files:
+        (models / file.name).symlink_to(file)
+    assert workspace.run(config, "decision").jobs["extract_features"]
+    shutil.rmtree(models)
+    policy = Policy.load(workspace.results / "policies/v.policy")
+    images = [load_image(data / f"faces/orl/{name}.pgm") for name in ("s1/1", "s1/7", "s2/7")]
+    first, own, other = make_matcher("dlib", models=dlib_models, cropped=True).extract(images)
+    account = policy.enrol([first], subject="1")
+    assert [policy.attempt(account, each).accepted for each in (own, other)] == [True, False]
 
 
 def test_eyes_from_a_manifest_and_a_fixed_training_set(workspace):

@@ -13,6 +13,8 @@ from coupdate.samples.templates import TemplateFiles
 from coupdate.synthetic.prints import impressions
 from scipy.ndimage import label
 
+from tests.photos import quality_gate
+
 
 @pytest.fixture(scope="module")
 def prints():
@@ -124,18 +126,41 @@ def test_the_three_template_formats_describe_one_print(prints, tmp_path):
         read(tmp_path / "iso")
 
 
-def fvc_rates(data, matcher):
-    folders = [
-        data / "fingers" / f"fvc{name}" for name in ("2002_db1", "2002_db3", "2002_db4", "2004_db1")
+def prints_of(data, name):
+    return [
+        load_image(p) for p in sorted((data / "fingers" / name).iterdir()) if p.suffix != ".iso"
     ]
-    sets = ([load_image(p) for p in sorted(f.iterdir()) if p.suffix != ".iso"] for f in folders)
-    rates = [rates_of(scores_of(matcher, images), 8) for images in sets]
+
+
+def fvc_rates(data, matcher):
+    names = "fvc2002_db1", "fvc2002_db3", "fvc2002_db4", "fvc2004_db1"
+    rates = [rates_of(scores_of(matcher, prints_of(data, name)), 8) for name in names]
     return np.mean([(each.eer, each.zero_far) for each in rates], axis=0)
 
 
 def test_accuracy_on_fvc(data):
-    eer, zero_far = fvc_rates(data, make_matcher("minutiae"))
-    assert eer < 0.035 and zero_far < 0.10
+    matcher = make_matcher("minutiae")
+    eer, zero_far = fvc_rates(data, matcher)
+    assert eer < 0.012 and zero_far < 0.035
+    hard = rates_of(scores_of(matcher, prints_of(data, "fvc2004_db2")), 8)
+    assert hard.eer < 0.04 and hard.zero_far < 0.15
+
+
+@pytest.mark.parametrize("name", ["minutiae", "nbis"])
+def test_dropping_the_worst_prints_lowers_frr_more_than_dropping_any(data, name):
+    if name == "nbis":
+        pytest.importorskip("nbis")
+    gate = quality_gate(make_matcher(name), prints_of(data, "fvc2004_db2"), np.arange(80) // 8)
+    assert gate["worst"] < gate["random"] - 0.01
+
+
+def test_creases_leave_few_false_minutiae(prints):
+    creased = prints[0].copy()
+    for offset in range(-200, 300, 23):
+        cv2.line(creased, (0, offset), (240, offset + 170), 240, 2)
+    clean, found = (analyse(image).minutiae[:, :2] @ [1, 1j] for image in (prints[0], creased))
+    assert (abs(found[:, None] - clean).min(axis=1) < 12).mean() > 0.7
+    assert len(found) > 0.7 * len(clean)
 
 
 @pytest.mark.slow

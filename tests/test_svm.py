@@ -155,7 +155,7 @@ def test_weights_and_bad_input_are_treated_as_scikit_learn_treats_them():
     assert ours.coef_ == pytest.approx(theirs.coef_, abs=1e-3)
     assert ours.score(X, y, sample_weight=weights) == theirs.score(X, y, sample_weight=weights)
     for model in ours, theirs:
-        with pytest.raises(ValueError, match="finite|NaN"):
+        with pytest.raises(ValueError, match=r"finite|NaN"):
             model.predict([[np.nan]])
         with pytest.raises(ValueError, match="class_weight"):
             clone(model).set_params(class_weight={"genuine": 5}).fit(X, y)

@@ -9,7 +9,7 @@ from coupdate.config.classifiers import Classifiers
 from coupdate.config.decision import Decision
 from coupdate.config.section import Count, Name, Positive, Rate, Section
 from coupdate.config.simulation import Simulation, Thresholds
-from coupdate.config.views import ScoreView, View, parse_view
+from coupdate.config.views import ImageView, ScoreView, View, parse_view
 from coupdate.errors import InputError, suggest
 
 MOST_VIEWS = 8
@@ -129,9 +129,13 @@ class Study(Section):
         view = self.views[name]
         root = Path(results, "synthetic") if self.synthetic else Path(self.data).expanduser()
         given = view.paths
-        return view.model_copy(
-            update={key: str(root / Path(path).expanduser()) for key, path in given.items()}
-        )
+        found: dict[str, Any] = {
+            k: str(root / Path(path).expanduser()) for k, path in given.items()
+        }
+        if isinstance(view, ImageView) and view.matcher == "dlib" and "models" in view.options:
+            models = Path(self.data).expanduser() / Path(str(view.options["models"])).expanduser()
+            found["options"] = view.options | {"models": str(models)}
+        return view.model_copy(update=found)
 
     def inputs(self, results: str | Path) -> dict[str, str]:
         """The files and folders that the views name, by their keys."""

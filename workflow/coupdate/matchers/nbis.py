@@ -48,6 +48,10 @@ class NbisMatcher(BaseMatcher):
         check_enough(len(minutiae.get()))
         return np.frombuffer(minutiae.to_iso_19794_2_2005(), np.uint8)
 
+    def quality(self, features: np.ndarray) -> float:
+        """The mean of mindtct's qualities."""
+        return float(np.mean([each.reliability() for each in self.pack([features])[0].get()]))
+
     def pack(self, features: list[np.ndarray]) -> list[Any]:
         return [self._extractor.load_iso_19794_2_2005(item.tobytes()) for item in features]
 

@@ -8,13 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from coupdate.errors import InputError
-from coupdate.matchers.faces.alignment import at_standard_size, find_eyes
+from coupdate.matchers.faces.alignment import at_standard_size
 from coupdate.matchers.faces.base import FaceMatcher
+from coupdate.matchers.faces.cascades import find_eyes
+from coupdate.matchers.faces.dlib_network import DlibMatcher
 from coupdate.matchers.faces.surf import SurfMatcher
 from coupdate.matchers.faces.uclbp import UclbpMatcher, lbp_codes
-from coupdate.matchers.minutiae.extractor import SCALE, analyse
-from coupdate.matchers.minutiae.fields import BLOCK
+from coupdate.matchers.minutiae.extractor import SCALE
 from coupdate.matchers.minutiae.matcher import MinutiaeMatcher
+from coupdate.matchers.minutiae.network import BLOCK
 from coupdate.matchers.prints import at_standard_resolution
 
 MARK = "#d55e00"
@@ -26,7 +28,7 @@ def picture(matcher: Any, image: np.ndarray) -> Figure:
         return _print(matcher, at_standard_resolution(image, matcher.dpi))
     if isinstance(matcher, FaceMatcher):
         return _face(matcher, image)
-    raise InputError("Only the matchers minutiae, pca, uclbp and surf can be inspected.")
+    raise InputError("Only the matchers minutiae, pca, uclbp, surf and dlib can be inspected.")
 
 
 def _panels(images: dict[str, np.ndarray]) -> tuple[Figure, list[Axes]]:
@@ -39,7 +41,7 @@ def _panels(images: dict[str, np.ndarray]) -> tuple[Figure, list[Axes]]:
 
 
 def _print(matcher: MinutiaeMatcher, image: np.ndarray) -> Figure:
-    steps, minutiae = analyse(image), matcher.minutiae(image)
+    steps, minutiae = matcher.analysed(image)
     figure, (masked, _, _, marked) = _panels(
         {
             "Mask and orientation": steps.image,
@@ -76,7 +78,7 @@ def _face(matcher: FaceMatcher, image: np.ndarray) -> Figure:
     if isinstance(matcher, SurfMatcher):
         images["Keypoints"] = at_standard_size(face)
     figure, axes = _panels(images)
-    if not matcher.cropped:
+    if not matcher.cropped and not isinstance(matcher, DlibMatcher):
         eyes = find_eyes(image)
         axes[0].plot(eyes[::2], eyes[1::2], "+", color=MARK, markersize=14)
     if isinstance(matcher, SurfMatcher):

@@ -9,6 +9,7 @@ from coupdate.matchers.base import Matcher
 from coupdate.plugins import check_options, load_class
 
 BUILT_IN = {
+    "dlib": "coupdate.matchers.faces.dlib_network:DlibMatcher",
     "minutiae": "coupdate.matchers.minutiae.matcher:MinutiaeMatcher",
     "nbis": "coupdate.matchers.nbis:NbisMatcher",
     "pca": "coupdate.matchers.faces.pca:PcaMatcher",

@@ -261,6 +261,8 @@ def _matched(
     if training is not items and not traits["learns"]:
         raise InputError(f"the matcher '{matcher['name']}' learns nothing; remove 'training'.")
     other_sources = {path: digest_file(path) for path in states}
+    for file in getattr(matcher_class(matcher["name"])(**matcher["options"]), "model_files", []):
+        states[str(file)], other_sources[file.name] = state_of(file), digest_file(file)
     if reader["name"] != ROW_READER:
         other_sources |= reader["options"]
     samples = listing.samples

@@ -84,7 +84,8 @@ def _check_matcher(path: Path, view: View, given: Any) -> None:
             f"{path} was made for another revision of the matcher {name}, whose scores differ. Run"
             " the study again, and enrol your users again."
         )
-    settings = view.matcher["options"] if name in BUILT_IN else {}
+    options = view.matcher["options"] if name in BUILT_IN else {}
+    settings = {key: value for key, value in options.items() if key != "models"}  # only a place
     if given is not None and not (
         type(given) is made_for and all(getattr(given, k) == v for k, v in settings.items())
     ):

@@ -22,7 +22,7 @@ def impressions(
     rng: np.random.Generator, sessions: int, per_session: int, difficulty: float
 ) -> Iterator[np.ndarray]:
     """One finger's images. Its placement drifts, its skin dries, and it may get a scar."""
-    master = cv2.resize(_grow_ridges(rng), None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+    master = cv2.resize(grow_ridges(rng), None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
     scarred_from = rng.integers(1, 3 * sessions + 1)
     for session, (across, down, turn, dryness) in enumerate(wander(rng, sessions, (4,), 0.75)):
         if session == scarred_from:
@@ -55,7 +55,7 @@ def _flow(rng: np.random.Generator) -> np.ndarray:
     return turning / 2 + 0.1 * smooth_field(rng, MASTER, 50)
 
 
-def _grow_ridges(rng: np.random.Generator) -> np.ndarray:
+def grow_ridges(rng: np.random.Generator, seed_density: float = 0.004) -> np.ndarray:
     """Noise filtered along the flow again and again. Minutiae form where ridge fronts meet."""
     period = rng.uniform(4.2, 4.9)
     direction = np.rint(_flow(rng) / np.pi * DIRECTIONS).astype(int)[None] % DIRECTIONS
@@ -63,7 +63,7 @@ def _grow_ridges(rng: np.random.Generator) -> np.ndarray:
         cv2.getGaborKernel((9, 9), 1.9, np.pi * (k / DIRECTIONS + 0.5), period, 1, 0, cv2.CV_32F)
         for k in range(DIRECTIONS)
     ]
-    seeds = rng.random(MASTER) < 0.004
+    seeds = rng.random(MASTER) < seed_density
     ridges = (seeds * rng.choice([-1, 1], MASTER)).astype(np.float32)
     for _ in range(GROWTH_STEPS):
         responses = np.array([cv2.filter2D(ridges, -1, f - f.mean()) for f in filters])

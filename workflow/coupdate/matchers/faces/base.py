@@ -9,7 +9,8 @@ import numpy as np
 
 from coupdate.errors import FailureToAcquire
 from coupdate.matchers.base import BaseMatcher, Features, check_grey
-from coupdate.matchers.faces.alignment import Eyes, align, find_eyes
+from coupdate.matchers.faces.alignment import Eyes, align, left_first
+from coupdate.matchers.faces.cascades import find_eyes
 from coupdate.matchers.faces.light import even_light
 from coupdate.parallel import thread_map
 
@@ -32,7 +33,7 @@ class FaceMatcher(BaseMatcher):
         check_grey(image, LEAST_SIDE)
         if eyes is None and self.cropped:
             return image
-        return align(image, find_eyes(image) if eyes is None else eyes)
+        return align(image, find_eyes(image) if eyes is None else left_first(eyes))
 
     def lit(self, face: np.ndarray) -> np.ndarray:
         return even_light(face) if self.normalise_light else face

@@ -19,6 +19,7 @@ from coupdate.matchers.faces.base import Eyes, FaceMatcher
 
 MAX_PIXELS = 12_000
 """Larger faces are scaled down to this, which bounds the memory that fitting takes."""
+MOST_FOR_SPREAD = 500
 MOST_FOR_GRAM = 1000
 """With more faces, iterating is faster than decomposing the matrix of their products."""
 
@@ -50,7 +51,9 @@ class PcaMatcher(FaceMatcher):
         shape = max(sorted(sizes := Counter(face.shape for face in faces)), key=sizes.__getitem__)
         pixels = np.array([_resized(face, shape).ravel() for face in faces])
         mean = pixels.mean(axis=0)
-        self.model = {"mean": mean.reshape(shape), "axes": _axes(pixels, mean, self.components)}
+        axes = _axes(pixels, mean, self.components)
+        spread = np.std([axes @ face for face in pixels[:: 1 + len(pixels) // MOST_FOR_SPREAD]], 0)
+        self.model = {"mean": mean.reshape(shape), "axes": axes, "spread": spread.clip(min=1e-6)}
 
     def extract(
         self, images: Sequence[np.ndarray], eyes: Sequence[Eyes | None] | None = None
@@ -63,6 +66,11 @@ class PcaMatcher(FaceMatcher):
         assert self.model is not None
         centred = _resized(self._pixels(face), self.model["mean"].shape) - self.model["mean"]
         return (self.model["axes"] @ centred.ravel()).astype(np.float32)
+
+    def quality(self, features: np.ndarray) -> float:
+        """Minus the Mahalanobis distance from the mean face: odd poses and light lie far out."""
+        assert self.model is not None
+        return -float(np.linalg.norm(features / self.model["spread"]))
 
     def _pixels(self, face: np.ndarray) -> np.ndarray:
         return self.lit(_shrunk(face)).astype(np.uint8)

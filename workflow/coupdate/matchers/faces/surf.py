@@ -10,7 +10,7 @@ from mahotas.features import surf
 
 from coupdate.compiled import fast_kernel
 from coupdate.errors import FailureToAcquire
-from coupdate.matchers.faces.alignment import at_standard_size
+from coupdate.matchers.faces.alignment import WIDTH, at_standard_size
 from coupdate.matchers.faces.base import FaceMatcher
 
 VALUES = 64
@@ -50,6 +50,11 @@ class SurfMatcher(FaceMatcher):
         features["y"], features["x"] = points[:, :2].T - MARGIN
         features["bright"], features["descriptor"] = points[:, 4] > 0, points[:, -VALUES:]
         return np.sort(features, order=["bright", "y", "x"])
+
+    def quality(self, features: np.ndarray) -> float:
+        """Minus the mean distance from a keypoint's mirror image to the nearest one of its kind."""
+        x, y = features["x"], features["y"] + POLARITY_GAP * features["bright"]
+        return -float((abs(x[:, None] + x - WIDTH) + abs(y[:, None] - y)).min(axis=1).mean())
 
     def pack(self, features: list[np.ndarray]) -> tuple[np.ndarray, ...]:
         points = np.concatenate(features, dtype=KEYPOINT)

@@ -9,7 +9,7 @@ from annotated_types import Interval
 
 from coupdate.compiled import kernel
 from coupdate.matchers.distances import CHI_SQUARE, score_rows
-from coupdate.matchers.faces.alignment import at_standard_size
+from coupdate.matchers.faces.alignment import WIDTH, at_standard_size
 from coupdate.matchers.faces.base import FaceMatcher
 
 BINS = 59
@@ -29,6 +29,11 @@ class UclbpMatcher(FaceMatcher):
     def describe(self, face: np.ndarray) -> np.ndarray:
         codes = lbp_codes(self.lit(at_standard_size(face)), self.radius)
         return _histograms(codes, self.cell, uniform_bins()).ravel()
+
+    def quality(self, features: np.ndarray) -> float:
+        """How alike the face's two halves are. A turned head or light from one side lowers it."""
+        cells = np.sort(features.reshape(-1, WIDTH // self.cell, BINS).astype(float))
+        return 1 - abs(cells - cells[:, ::-1]).sum() / (2 * cells.sum())
 
     def pack(self, features: list[np.ndarray]) -> np.ndarray:
         return np.array(features, np.float32)

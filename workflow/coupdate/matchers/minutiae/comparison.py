@@ -14,6 +14,7 @@ from coupdate.matchers.minutiae.template import (
     BANDS,
     CODE_SCALE,
     COS,
+    FLOW_RING,
     MOST_MINUTIAE,
     SIDES,
     SIN,
@@ -37,10 +38,13 @@ MEETING_RADII, MEETING_ANGLE = (f32(25), f32(10)), f32(1)
 """Minutiae meet loosely after the first fit, and closely after the second."""
 BARE_EVIDENCE = f32(0.28)
 """What two minutiae that meet are worth if their codes have nothing in common."""
-SEED_EVIDENCE = f32(0.4)
+SEED_EVIDENCE = f32(0.5)
+FLOW_PENALTY, FLOW_PRIOR = f32(5), f32(0.5)
+"""How much a pair loses if the ridges around its two minutiae run differently."""
 OUTLINE_MARGIN = f32(10)
-LEAST_OVERLAP, OVERLAP_POWER = f32(5), f32(0.3)
+LEAST_OVERLAP, OVERLAP_POWER = f32(5), f32(0.4)
 
+FLOW_POINTS = len(FLOW_RING)
 FROM_X, FROM_Y, TO_X, TO_Y, TURN_COS, TURN_SIN, STRENGTH = range(7)
 """The rows of an array of pairs."""
 PULL = 4
@@ -269,6 +273,16 @@ def _overlap(
 
 
 @inner_kernel
+def _flow_agreement(a_flows: np.ndarray, i: int, b_flows: np.ndarray, j: int) -> f32:
+    """From 0 to 1. It is 1 where the flow is not known."""
+    known = along = ZERO
+    for k in range(FLOW_POINTS):
+        along += a_flows[i, 0, k] * b_flows[j, 0, k] + a_flows[i, 1, k] * b_flows[j, 1, k]
+        known += a_flows[i, 2, k] * b_flows[j, 2, k]
+    return (known + FLOW_PRIOR) / (known + FLOW_PRIOR + FLOW_PENALTY * (known - along))
+
+
+@inner_kernel
 def _score(first: Packed, p: int, second: Packed, r: int, scratch: tuple) -> f32:
     likeness, agreement, pairs, moved, support, depth, keys, claims = scratch
     a, a_count, b, b_count = first.values[p], first.counts[p], second.values[r], second.counts[r]
@@ -281,15 +295,21 @@ def _score(first: Packed, p: int, second: Packed, r: int, scratch: tuple) -> f32
         motion = _fit_motion(pairs, count)
         _move(a, a_count, motion, pairs, count, moved)
         _meet(moved, a_count, b, b_count, radius, keys, claims)
-        count, evidence = 0, SEED_EVIDENCE * seed_support
+        count, evidence, met, agreed = 0, ZERO, f32(1e-6), ZERO
         for i in range(a_count):
             if _strength(keys[i]):
                 j = keys[i] & INDEX_MASK
                 _set_pair(
                     pairs, count, a, i, b, j, _strength(keys[i]) * (BARE_EVIDENCE + likeness[i, j])
                 )
-                evidence += pairs[STRENGTH, count] * np.sqrt(a[WEIGHT, i] * b[WEIGHT, j])
+                if radius == MEETING_RADII[-1]:
+                    row, other_row = first.starts[p] + i, second.starts[r] + j
+                    agreement_of_flow = _flow_agreement(first.flows, row, second.flows, other_row)
+                    worth = pairs[STRENGTH, count] * agreement_of_flow
+                    evidence += worth * np.sqrt(a[WEIGHT, i] * b[WEIGHT, j])
+                    met, agreed = met + pairs[STRENGTH, count], agreed + worth
                 count += 1
+    evidence += SEED_EVIDENCE * seed_support * agreed / met
     cos, sin, right, down = motion
     inverse = cos, -sin, -cos * right - sin * down, sin * right - cos * down
     chances = _overlap(a, a_count, motion, second.outlines[r], depth)

@@ -4,15 +4,17 @@ import cv2
 import numpy as np
 
 from coupdate.compiled import kernel
-from coupdate.matchers.minutiae.fields import BLOCK
+from coupdate.matchers.minutiae.network import BLOCK
 from coupdate.matchers.minutiae.skeleton import RING
 
 TRACE_STEPS = 10
 ENDING_OVERSHOOT = 3.0
 """Pressure turns an ending into a fork, which lies this much further on; both go to that spot."""
-EDGE_BLOCKS = 2.5
-LEAST_QUALITY = 0.5
-TWIN_PERIODS, TWIN_COSINE = 1.2, -0.5
+EDGE_BLOCKS = 1
+LEAST_QUALITY = 0.4
+CROWD_REACH, CROWD_POWER = 22, 0.15
+"""False minutiae come in crowds, so each is trusted less by the number within this many pixels."""
+TWIN_PERIODS, TWIN_COSINE = 0.85, -0.5
 """How close, and how opposed, two minutiae must be to cancel."""
 
 
@@ -83,16 +85,18 @@ def _trace_all(skeleton: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> n
     return traced
 
 
-def without_false_ones(minutiae: np.ndarray, mask: np.ndarray, period: np.ndarray) -> np.ndarray:
+def without_false_ones(minutiae: np.ndarray, depth: np.ndarray, period: np.ndarray) -> np.ndarray:
     """Drops those at the print's edge, in unclear ridges, or in opposed pairs.
 
     A break, a spur, a pore and a bridge each leave two minutiae close together that face apart.
     """
-    depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    block = tuple((minutiae[:, 1::-1] // BLOCK).astype(int).clip(0, np.subtract(mask.shape, 1)).T)
+    block = tuple((minutiae[:, 1::-1] // BLOCK).astype(int).clip(0, np.subtract(depth.shape, 1)).T)
     inside = depth[block] > EDGE_BLOCKS
     minutiae, reach = minutiae[inside], TWIN_PERIODS * period[block][inside]
-    return minutiae[_single(minutiae, reach) & (minutiae[:, 3] > LEAST_QUALITY)]
+    minutiae = minutiae[_single(minutiae, reach) & (minutiae[:, 3] > LEAST_QUALITY)]
+    places = minutiae[:, 0] + 1j * minutiae[:, 1]
+    minutiae[:, 3] /= (abs(places[:, None] - places) < CROWD_REACH).sum(axis=1) ** CROWD_POWER
+    return minutiae
 
 
 @kernel

@@ -5,8 +5,10 @@ from functools import cache
 import numpy as np
 
 from coupdate.compiled import fast_kernel
-from coupdate.matchers.minutiae.fields import BLOCK, PERIODS
+from coupdate.matchers.minutiae.network import BLOCK
 
+PERIODS = (4.5, 10.0)
+"""The ridge periods expected, in pixels at the extractor's scale."""
 DIRECTIONS, PERIOD_STEPS = 32, 12
 REACH = 7
 WIDTH = 16

@@ -10,11 +10,14 @@ import numpy as np
 from coupdate.errors import InputError
 from coupdate.matchers.base import BaseMatcher
 from coupdate.matchers.minutiae.comparison import score_templates
-from coupdate.matchers.minutiae.extractor import analyse
+from coupdate.matchers.minutiae.extractor import Steps, analyse
+from coupdate.matchers.minutiae.network import WEIGHTS
 from coupdate.matchers.minutiae.template import Packed, make_template, pack_templates
-from coupdate.matchers.prints import DPI, Dpi, at_standard_resolution
+from coupdate.matchers.prints import DPI, Dpi, at_standard_resolution, check_enough
 
-_network = Lock()
+AMPLE_MINUTIAE = 35
+
+_leaders_turn = Lock()
 
 
 @dataclass
@@ -25,6 +28,10 @@ class TemplateMatcher(BaseMatcher):
 
     def features(self, minutiae: np.ndarray) -> np.ndarray:
         return make_template(minutiae)
+
+    def quality(self, features: np.ndarray) -> float:
+        """The mean quality of the minutiae, lowered where there are few."""
+        return float(features["quality"].mean() * min(1, len(features) / AMPLE_MINUTIAE) ** 0.5)
 
     def pack(self, features: list[np.ndarray]) -> Packed:
         return pack_templates(features)
@@ -38,6 +45,9 @@ class MinutiaeMatcher(TemplateMatcher):
     dpi: Dpi = DPI
     extractor: Literal["classic", "leader"] = "classic"
 
+    model_files = (WEIGHTS,)
+    samples_per_second = 150
+
     def __post_init__(self) -> None:
         if self.extractor == "classic":
             return
@@ -46,16 +56,19 @@ class MinutiaeMatcher(TemplateMatcher):
         self.samples_per_second, self.extraction_mb = 1, 2500
 
     def features(self, image: np.ndarray) -> np.ndarray:
-        return make_template(self.minutiae(at_standard_resolution(image, self.dpi)))
+        steps, minutiae = self.analysed(at_standard_resolution(image, self.dpi))
+        check_enough(len(minutiae))
+        return make_template(minutiae, steps.flow_around(minutiae))
 
-    def minutiae(self, image: np.ndarray) -> np.ndarray:
+    def analysed(self, image: np.ndarray) -> tuple[Steps, np.ndarray]:
+        """The steps taken on a print at 500 dpi, and its minutiae."""
         steps = analyse(image)  # for LEADER too: it finds minutiae even in noise
-        return _leader(image) if self.extractor == "leader" else steps.minutiae
+        return steps, _leader(image) if self.extractor == "leader" else steps.minutiae
 
 
 def _leader(image: np.ndarray) -> np.ndarray:
     import pyfing
 
-    with _network:  # one shared model, which has threads of its own
+    with _leaders_turn:  # one shared model, which has threads of its own
         found = pyfing.minutiae_extraction(image, dpi=DPI)
     return np.array([(m.x, m.y, -m.direction, m.quality) for m in found]).reshape(-1, 4)

@@ -21,10 +21,20 @@ LEAST_QUALITY, QUALITY_POWER = 0.5, 2.5
 """A minutia weighs its quality, as a share of the template's best, raised to this power."""
 SIDES = np.exp(2j * np.pi * np.arange(16) / 16).astype(np.complex64)
 """The outward normals of the polygon that stands for a template's area."""
+FLOW_RING = 45 * np.exp(2j * np.pi * np.arange(8) / 8)
+"""Where the ridges' flow is sampled, from a minutia that faces along x."""
 FAR_AWAY = 1e5
 
 X, Y, COS, SIN, WEIGHT, CODE_SCALE = range(6)
-MINUTIA = np.dtype([("values", "f4", 6), ("code", "u8", BANDS)])
+MINUTIA = np.dtype(
+    [
+        ("values", "f4", 6),
+        ("code", "u8", BANDS),
+        ("flow", "f4", (3, len(FLOW_RING))),
+        ("quality", "f4"),
+    ]
+)
+"""`flow` holds cosines, sines and sizes. They are 0 where the flow is not known."""
 
 
 class Packed(NamedTuple):
@@ -34,6 +44,10 @@ class Packed(NamedTuple):
     """[template, X ... CODE_SCALE, minutia]."""
     codes: np.ndarray
     """[template, band, minutia]."""
+    flows: np.ndarray
+    """[minutia of all templates, (cos, sin, size), point]."""
+    starts: np.ndarray
+    """Each template's first row of `flows`."""
     outlines: np.ndarray
     """[template, side]: how far the minutiae reach along each of SIDES."""
     counts: np.ndarray
@@ -41,13 +55,20 @@ class Packed(NamedTuple):
     """Of two templates, the lower rank is moved onto the higher, whichever is the probe."""
 
 
-def make_template(minutiae: np.ndarray) -> np.ndarray:
-    """From rows of x, y, direction and quality at 500 dpi, in any order and any unit of quality."""
+def make_template(minutiae: np.ndarray, flow: np.ndarray | None = None) -> np.ndarray:
+    """From rows of x, y, direction and quality at 500 dpi, in any order and any unit of quality.
+
+    `flow` [minutia, point of FLOW_RING] is complex: twice the angle, and as long as it is sure.
+    """
     check_enough(len(minutiae))
     best_first = np.lexsort((*minutiae[:, :3].T, -minutiae[:, 3]))[:MOST_MINUTIAE]
     x, y, direction, quality = minutiae[best_first].T.astype(float, order="C")
-    quality = quality / quality[0] if quality[0] > 0 else np.ones(len(x))
     template = np.zeros(len(x), MINUTIA)
+    template["quality"] = quality
+    quality = quality / quality[0] if quality[0] > 0 else np.ones(len(x))
+    if flow is not None:
+        weighted = flow[best_first] * abs(flow[best_first])
+        template["flow"] = np.stack([weighted.real, weighted.imag, abs(weighted)], axis=1)
     template["code"] = _cylinder_codes(x, y, direction)
     template["values"] = np.column_stack(
         [
@@ -67,9 +88,9 @@ def pack_templates(templates: list[np.ndarray]) -> Packed:
     data = [template.tobytes() for template in templates]
     minutiae = np.frombuffer(b"".join(data), MINUTIA)
     values, codes, outlines = _lay_out(minutiae["values"].copy(), minutiae["code"].copy(), counts)
-    return Packed(
-        values, codes, outlines, counts, counts << 32 | [zlib.crc32(each) for each in data]
-    )
+    ranks = counts << 32 | [zlib.crc32(each) for each in data]
+    flows, starts = minutiae["flow"].copy(), counts.cumsum() - counts
+    return Packed(values, codes, flows, starts, outlines, counts, ranks)
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""How the ridge network is made: from synthetic prints alone."""
