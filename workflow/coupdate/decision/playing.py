@@ -8,7 +8,7 @@ from coupdate.compiled import calling_parts, inlined
 from coupdate.decision.traffic import Streams
 from coupdate.update.recipe import empty_holdings, scratch_for
 from coupdate.update.records import NOBODY, SIZE, Holdings, Scratch, Source
-from coupdate.update.step import Account, Sources, begin_deployed, reset, score_view, step
+from coupdate.update.step import Account, Sources, begin_deployed, reset, score_sample, step
 
 
 class Played(NamedTuple):
@@ -104,5 +104,4 @@ def _score_probes(
     for probe in range(start, stop):
         if probes[probe] != NOBODY:
             parts.attempt.captures[view] = probes[probe]
-            score_view(parts, view, source, held, scratch)
-            found[probe] = parts.attempt.scores[view]
+            found[probe] = score_sample(parts, view, source, held, scratch)

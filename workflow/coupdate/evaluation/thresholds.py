@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from coupdate.compiled import kernel
 from coupdate.scores.store import Store
 from coupdate.seeds import generator
 
@@ -25,14 +24,17 @@ def subsets(store: Store, fraction: float, repeats: int, seed: int) -> np.ndarra
 
 def zero_far_thresholds(store: Store, fraction: float, repeats: int, seed: int) -> pd.DataFrame:
     """The highest impostor score against any of the subject's references, within the subset."""
-    bits = np.uint64(1) << np.arange(repeats, dtype=np.uint64)
-    in_subset = bits @ subsets(store, fraction, repeats, seed).astype(np.uint64)
-    highest = np.full((len(store.subjects), repeats), -np.inf, np.float32)
-    for probe, reference, score in store.blocks():
-        _raise_highest(probe, reference, score, store.subject_of, in_subset, highest)
-        if store.about.symmetric:
-            _raise_highest(reference, probe, score, store.subject_of, in_subset, highest)
-    thresholds = np.where(np.isinf(highest), np.float32("nan"), highest).T.ravel()
+    chosen, subject_of = subsets(store, fraction, repeats, seed), store.subject_of
+    highest = np.full((repeats, len(store.subjects)), -np.inf, np.float32)
+    for block in store.blocks():
+        for probe, reference in [block[:2], block[1::-1]][: 1 + store.about.symmetric]:
+            rows = np.flatnonzero(block.score > highest.min(axis=0)[subject_of][reference])
+            rows = rows[subject_of[probe[rows]] != subject_of[reference[rows]]]
+            for in_subset, own in zip(chosen, highest, strict=True):
+                seen = rows[in_subset[probe[rows]]]
+                seen = seen[in_subset[reference[seen]]]
+                np.maximum.at(own, subject_of[reference[seen]], block.score[seen])
+    thresholds = np.where(np.isinf(highest), np.float32("nan"), highest).ravel()
     return pd.DataFrame(
         {
             "repeat": np.repeat(np.arange(repeats), len(store.subjects)),
@@ -41,23 +43,3 @@ def zero_far_thresholds(store: Store, fraction: float, repeats: int, seed: int) 
             "native_threshold": store.about.native(thresholds),
         }
     )
-
-
-@kernel
-def _raise_highest(
-    probe: np.ndarray,
-    reference: np.ndarray,
-    score: np.ndarray,
-    subject_of: np.ndarray,
-    in_subset: np.ndarray,
-    highest: np.ndarray,
-) -> None:
-    lowest = np.full(len(highest), -np.inf, np.float32)
-    for k in range(len(score)):
-        subject = subject_of[reference[k]]
-        if score[k] > lowest[subject] and subject != subject_of[probe[k]]:
-            both = in_subset[probe[k]] & in_subset[reference[k]]
-            for repeat in range(highest.shape[1]):
-                if both >> np.uint64(repeat) & np.uint64(1):
-                    highest[subject, repeat] = max(highest[subject, repeat], score[k])
-            lowest[subject] = highest[subject].min()

@@ -96,7 +96,12 @@ def intrusion(
     views, attacks = len(exposures), traffic.per_round * traffic.impostor_rate
     held = [np.zeros(len(each.drawn)) for each in exposures]  # the expected number in the gallery
     impostors, far = np.zeros((2, views, traffic.rounds + 1))
+    if not any(each.clean.any() for each in exposures):
+        return {"impostors_in_gallery": impostors, "far": far}
     unbreached = np.ones(views)
+    subjects = 1 + max(each.subject.max() for each in exposures)
+    own_shares = [e.drawn / np.bincount(e.subject, e.drawn)[e.subject] for e in exposures]
+    weights = [each.stands_for / each.stands_for.sum() for each in exposures]
     for turn in range(traffic.rounds + 1):
         accepted = []
         for view, each in enumerate(exposures):
@@ -105,15 +110,14 @@ def intrusion(
             invited = breached * -np.expm1(-(held[view].astype(np.float32) @ each.edges) / breached)
             accepted.append(1 - (1 - each.clean[turn]) * (1 - invited))
             impostors[view, turn] = held[view].sum()
-            far[view, turn] = accepted[view] @ each.stands_for / each.stands_for.sum()
+            far[view, turn] = accepted[view] @ weights[view]
         for view in range(views) if policy == "self" else [1 - turn % 2]:
             judge = view if policy == "self" else 1 - view
             each, judged = exposures[view], exposures[judge]
             passing = judged.drawn * accepted[judge]
             if policy == "co":  # the slave's sample is any one of the same impostor's
-                subjects = 1 + max(each.subject.max(), judged.subject.max())
-                own_share = each.drawn / np.bincount(each.subject, each.drawn)[each.subject]
-                passing = np.bincount(judged.subject, passing, subjects)[each.subject] * own_share
+                by_subject = np.bincount(judged.subject, passing, subjects)
+                passing = by_subject[each.subject] * own_shares[view]
             held[view] += attacks * passing * each.usable * (1 - held[view] / each.stands_for)
             unbreached[view] *= np.exp(-attacks * judged.drawn @ judged.clean[turn])
     return {"impostors_in_gallery": impostors, "far": far}

@@ -3,6 +3,8 @@
 A script writes drafts. They become results only if the job's code and inputs stayed as planned.
 """
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -21,6 +23,10 @@ from coupdate.pipeline.watching import state_of
 
 # Ctrl-C ends a job without a traceback. Scripts import this module first, for the same reason.
 signal.signal(signal.SIGINT, signal.SIG_DFL)
+# A job is short and makes little garbage. Searching for it while importing, and again at the
+# exit, would take a quarter of a small job's time.
+gc.set_threshold(200_000)
+atexit.register(gc.freeze)
 
 
 class Job:

@@ -29,6 +29,7 @@ STYLE: Any = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.titlesize": 10,
+    "axes.titley": 1,  # or each drawing would search for its place
     "grid.color": "#e8e8e8",
     "font.size": 9,
     "legend.frameon": False,

@@ -14,7 +14,7 @@ from coupdate.decision.wording import without_verdict
 from coupdate.stages import STAGES
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Results:
     tables: dict[str, pd.DataFrame]
     about: dict[str, Any]

@@ -86,33 +86,45 @@ def _row(source: Source, capture: int) -> int:
 
 
 @inlined
-def score_view(parts: Any, view: int, source: Source, held: Holdings, scratch: Scratch) -> None:
-    attempt, size = parts.attempt, held.counts[SIZE]
-    probe, scores = attempt.captures[view], scratch.scores[:size]
-    best, anchor, nearest, is_new = NO_SCORE, NO_SCORE, NOBODY, True
-    # In the papers' simulations every probe has a column, and this loop is most of their time.
+def score_sample(
+    parts: Any, view: int, source: Source, held: Holdings, scratch: Scratch
+) -> np.float32:
+    """Against the account. It leaves each template's own score in `scratch.scores`."""
+    size, probe = held.counts[SIZE], parts.attempt.captures[view]
+    scores = scratch.scores[:size]
+    # In a study nearly every probe has a column, and this loop is much of its time.
     column = source.captures[probe].column if source.metric == BY_TABLE else NOBODY
+    if column == NOBODY:
+        for position in range(size):
+            scores[position] = similarity(source, held.members[position].capture, probe)
+    else:
+        for position in range(size):
+            template = np.uint32(held.members[position].capture)
+            scores[position] = source.panel[0, template, np.uint32(column)]
+
+    parts.attempt.metric = source.metric
+    if not (source.captures[probe].usable and held.counts[SAMPLES_LEARNT]):
+        return NO_SCORE
+    given = scores, held.model, source.vectors[_row(source, probe)]
+    found = dispatch.score(parts.gallery, parts, given) - _offset(parts, source, probe, scratch)
+    if parts.growth[view] and size:
+        found -= parts.growth[view] * (1 / parts.templates - 1 / size)
+    return np.float32(found) if np.isfinite(found) else NO_SCORE
+
+
+@inlined
+def score_view(parts: Any, view: int, source: Source, held: Holdings, scratch: Scratch) -> None:
+    attempt, size, scores = parts.attempt, held.counts[SIZE], scratch.scores
+    probe = attempt.captures[view]
+    sample, score = source.captures[probe], score_sample(parts, view, source, held, scratch)
+    best, anchor, nearest, is_new = NO_SCORE, NO_SCORE, NOBODY, True
     for position in range(size):
-        template = held.members[position].capture
-        if column == NOBODY:
-            scores[position] = similarity(source, template, probe)
-        else:
-            scores[position] = source.panel[0, np.uint32(template), np.uint32(column)]
-        is_new &= template != probe
-        nearest = position if scores[position] > best else nearest
-        best = max(best, scores[position])
+        is_new &= held.members[position].capture != probe
+        if scores[position] > best:
+            best, nearest = scores[position], position
     for position in range(min(size, parts.templates) if parts.anchored else 0):
         anchor = max(anchor, scores[position])
 
-    sample, score = source.captures[probe], NO_SCORE
-    attempt.metric = source.metric
-    if sample.usable and held.counts[SAMPLES_LEARNT]:
-        given = scores, held.model, source.vectors[_row(source, probe)]
-        found = dispatch.score(parts.gallery, parts, given) - _offset(parts, source, probe, scratch)
-        if parts.growth[view] and size:
-            found -= parts.growth[view] * (1 / parts.templates - 1 / size)
-        if np.isfinite(found):
-            score = np.float32(found)
     attempt.scores[view], attempt.nearest[view] = score, nearest
     attempt.voucher[view] = NOBODY if nearest == NOBODY else held.members[nearest].capture
     attempt.quality[view] = sample.quality

@@ -15,10 +15,9 @@ class Top(Gallery):
         while taken < self.top:  # the next lower level of scores, with its ties
             level, ties = -np.inf, 0
             for score in scores:
-                if level < score < ceiling:
-                    level, ties = score, 1
-                elif score == level:
-                    ties += 1
+                level = max(level, score if score < ceiling else -np.inf)
+            for score in scores:
+                ties += score == level
             if level == -np.inf:
                 break
             count = min(ties, self.top - taken)

@@ -1,6 +1,7 @@
 """The table of the papers' claims."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from coupdate.report.results import Results
 PAPERS = {"Template update": template_update, "Classifier update": classifier_update}
 
 
+@lru_cache(1)
 def judge_claims(results: Results) -> pd.DataFrame:
     """A row for each claim and system."""
     rows = [
