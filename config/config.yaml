@@ -17,7 +17,6 @@ systems:
   M2: {views: [face, index]}
   M3: {views: [face, thumb]}
   faces: {views: [surf, uclbp]}  # the classifier-update paper's
-  surf: {views: [surf]}  # the weakest view on its own, which has the most to gain
 
 thresholds:
   repeats: 3  # random subsets at each fraction; the models are computed once for each

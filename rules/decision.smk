@@ -15,6 +15,7 @@ rule search_policies:
         RESULTS + "/logs/search_policies/{system}.log",
     benchmark:
         RESULTS + "/benchmarks/search_policies/{system}.tsv"
+    priority: RUN.one_goes_first(others=-1)
     resources:
         **RUN.resources("search_policies"),
     params:

@@ -13,6 +13,7 @@ rule simulate_updates:
         RESULTS + "/logs/simulate_updates/{system}/{fraction}.log",
     benchmark:
         RESULTS + "/benchmarks/simulate_updates/{system}/{fraction}.tsv"
+    priority: RUN.one_goes_first(others=-2)
     resources:
         **RUN.resources("simulate_updates"),
     params:
@@ -62,6 +63,7 @@ rule explore_graphs:
         RESULTS + "/logs/explore_graphs/{system}/{fraction}.log",
     benchmark:
         RESULTS + "/benchmarks/explore_graphs/{system}/{fraction}.tsv"
+    priority: -2
     resources:
         **RUN.resources("explore_graphs"),
     params:

@@ -14,7 +14,7 @@ from coupdate.config.simulation import Traffic
 from coupdate.models.refined import Forecast
 from coupdate.update.population import Population
 
-MOST_FOLLOWED = 200
+MOST_FOLLOWED = 120
 """Of the samples that a clean gallery could accept, and again of the others."""
 
 

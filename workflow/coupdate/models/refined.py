@@ -10,7 +10,7 @@ from coupdate.compiled import kernel
 from coupdate.config.simulation import Traffic
 from coupdate.errors import Unsupported
 from coupdate.models.coverage import WORK, coverage_chain
-from coupdate.models.levels import coverage_levels
+from coupdate.models.levels import Levels, coverage_levels
 
 MOST_SAMPLES = 1000
 MOST_ENROLMENTS = 500
@@ -124,19 +124,20 @@ def co_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic) -> list[F
         np.outer(views[0].start, views[1].start),
     )
     margins = [[joint.sum(axis=2)], [joint.sum(axis=1)]]
+    rounds = [
+        _one_round(views[1 - slave], views[slave], usable[slave], traffic) for slave in (0, 1)
+    ]
     for turn in range(traffic.rounds):
         master, slave = turn % 2, 1 - turn % 2
-        by_master = joint if master == 0 else joint.swapaxes(1, 2)
-        verified = (1 - traffic.impostor_rate) * views[master].accepts[:, None]
-        usable_share = usable[slave].mean()
-        for _ in range(traffic.per_round):
-            change = by_master @ views[slave].change
-            # The draw is a new member unless it is a failure or in the gallery already.
-            change[SIZE + slave] += (
-                change[0] + by_master[0] * usable_share - by_master[SIZE + slave] / samples
-            )
-            change[LONE + slave] = -by_master[LONE + slave] * (usable_share - 1 / samples)
-            by_master += verified * change
+        moves, size_moves, joining, stays_lone = rounds[slave]
+        by_master = joint.transpose((1, 0, 2) if master == 0 else (2, 0, 1))
+        after = by_master @ moves
+        sizes = by_master[:, SIZE + slave, None] @ size_moves + by_master[:, :1] @ joining
+        after[:, SIZE + slave], after[:, LONE + slave] = (
+            sizes[:, 0],
+            by_master[:, LONE + slave] * stays_lone,
+        )
+        by_master[:] = after
         margins[0].append(joint.sum(axis=2))
         margins[1].append(joint.sum(axis=1))
 
@@ -149,6 +150,31 @@ def co_update(edges: np.ndarray, usable: np.ndarray, traffic: Traffic) -> list[F
         )
         forecasts.append(Forecast(sizes.sum(axis=1), frr, chances, filled.clip(0, 1)))
     return forecasts
+
+
+def _one_round(
+    master: Levels, slave: Levels, usable: np.ndarray, traffic: Traffic
+) -> tuple[np.ndarray, ...]:
+    """What a round does to the slave, for each level of the master.
+
+    That is: how chance moves between its levels; how size does; how much size the chance brings;
+    and the chance that a lone template stays so. A draw is a new member unless it is a failure or
+    in the gallery already.
+    """
+    count, repeated = len(slave.start), 1 / len(usable)
+    same = np.eye(count)
+    draw = np.block(
+        [
+            [slave.change, slave.change + usable.mean() * same],
+            [0 * same, slave.change - repeated * same],
+        ]
+    )
+    verified = (1 - traffic.impostor_rate) * master.accepts[:, None]
+    whole = np.linalg.matrix_power(
+        np.eye(2 * count) + verified[..., None] * draw, traffic.per_round
+    )
+    stays_lone = (1 - verified * (usable.mean() - repeated)) ** traffic.per_round
+    return whole[:, :count, :count], whole[:, count:, count:], whole[:, :count, count:], stays_lone
 
 
 def forecast_views(

@@ -38,6 +38,7 @@ THREAD_LIMITS = (
     "TF_NUM_INTEROP_THREADS",
 )
 """Snakemake limits only BLAS and OpenMP. Jobs with more than one core use processes."""
+URGENT = 1000
 INTERPRETER_MB = 600
 SPARE_MINUTES, SPARE_FACTOR = 5, 10
 QUICKLY_SCORED = 20_000_000
@@ -248,6 +249,16 @@ class Rules:
     def longest_first(self, rule: str) -> Callable[[Any], int]:
         """A priority, so that no core idles while another starts on a long job."""
         return lambda wildcards: ceil(10 * self._cost(rule, wildcards).seconds)
+
+    def one_goes_first(self, others: int) -> Callable[[Any], int]:
+        """A priority. One job starts early and compiles the step, so that the others need not."""
+        system, fraction = next(iter(self.study.systems)), self.study.thresholds.fractions[0]
+
+        def priority(wildcards: Any) -> int:
+            job = wildcards.system, float(wildcards.get("fraction", fraction))
+            return URGENT if job == (system, fraction) else others
+
+        return priority
 
     def _cost(self, rule: str, wildcards: Any) -> Cost:
         output = self._outputs(rule, wildcards)[0]
