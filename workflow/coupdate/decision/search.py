@@ -108,6 +108,8 @@ class Search:
         best = sorted(starts, key=lambda trial: trial.frr.mean())[:FOLLOWED_UP]
         for start in [*best, min(starts, key=lambda trial: trial.option.complexity)]:
             self._ladder(start.option)
+        if self.static().frr.mean() < min(TOO_SMALL_TO_MATTER, self.settings.least_gain):
+            return self.best(limits)  # no setting could gain anything
         for admit in policies[1:]:
             self._ladder(self.best(limits, simplest=False).option.having(admit=admit))
         for vary in self._settings, self._caps, self._retention, self._guards:

@@ -10,7 +10,7 @@ from coupdate.models.coverage import Chain, coverage_chain
 MOST_LEVELS = 64
 UNPOOLED = 32
 """A chain of no more states than this is used as it is."""
-WORK = 60_000
+WORK = 25_000
 PACED_DRAWS = 3
 """The chain is paced over this many times as many draws as the subject has samples."""
 PACING_ROUNDS = 6
