@@ -2,8 +2,8 @@ import argparse
 import os
 from importlib import import_module
 
-QUICK = ["fingerprints", "faces", "scores", "simulator", "models", "svm", "attempts"]
-LONG = ["policies", "scale", "decisions", "changes", "stages", "paper_size"]
+QUICK = ["fingerprints", "faces", "photos", "scores", "models", "svm", "attempts"]
+LONG = ["classifiers", "policies", "scale", "decisions", "changes", "stages", "paper_size"]
 
 parser = argparse.ArgumentParser(description="Set COUPDATE_DATA to the public data sets' folder.")
 parser.add_argument("names", nargs="*", help=f"default: {' '.join(QUICK)}; also {' '.join(LONG)}")

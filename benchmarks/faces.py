@@ -18,7 +18,7 @@ def skimage_histograms(face):
 def main():
     orl = images("faces/orl", "*/*.pgm")
     faces = [at_standard_size(face) for face in orl]
-    uclbp, surf = make_matcher("uclbp", cropped=True), make_matcher("surf", cropped=True)
+    uclbp, surf = (make_matcher(n, cropped=True, normalise_light=False) for n in ("uclbp", "surf"))
     histograms, keypoints = uclbp.extract(faces), surf.extract(faces[:100])
     matrix = np.array(histograms, np.float32)
     descriptors = [points["descriptor"].astype(np.float32) for points in keypoints]
@@ -60,7 +60,3 @@ def main():
             for name, peer, count, *works in cases
         ],
     )
-
-    photos = images("faces/faces94", "*/*/*.jpg")
-    found = sum(isinstance(each, np.ndarray) for each in make_matcher("uclbp").extract(photos))
-    print(f"faces94: {found} of {len(photos)} faces detected and aligned")

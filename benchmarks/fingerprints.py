@@ -1,5 +1,6 @@
 import os
 import time
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
@@ -8,9 +9,10 @@ from coupdate.scores.shards import Entry, Shard
 from coupdate.scores.tiles import score_tile
 
 from benchmarks.common import SPEED, against, images, seconds, show
+from tests.photos import quality_gate
 
 FVC = ["fvc2002_db1", "fvc2002_db3", "fvc2002_db4", "fvc2004_db1"]
-DPI = dict.fromkeys([*FVC, "crossmatch"], 500) | {"uareu": 512}
+DPI = dict.fromkeys([*FVC, "fvc2004_db2", "crossmatch"], 500) | {"uareu": 512}
 IMPRESSIONS = 8
 
 
@@ -53,6 +55,7 @@ def main():
             for name in found["nbis"]
         ],
     )
+    hard = sets["fvc2004_db2"]
     ours, theirs = (
         np.mean([found[label][name] for name in sets], axis=0) for label in ("minutiae", "nbis")
     )
@@ -61,9 +64,25 @@ def main():
         [
             against("Extraction", "nbis-py", ours[2], theirs[2], "ms"),
             against("Comparison", "nbis-py", ours[3], theirs[3], "µs"),
+            against("A 40 x 40 block of fvc2004_db2", "nbis-py", *_block(hard), "µs"),
         ],
     )
+    gates = {
+        name: quality_gate(make_matcher(name), hard, np.arange(80) // 8)
+        for name in ("minutiae", "nbis")
+    }
+    show(
+        ["FRR at FAR 1% on fvc2004_db2", "Without the worst tenth", "Without a random tenth"],
+        [[name, f"{gate['worst']:.1%}", f"{gate['random']:.1%}"] for name, gate in gates.items()],
+    )
     _two_cores(sets["crossmatch"])
+
+
+def _block(prints):
+    """Microseconds a pair, of ours and of the peer."""
+    for matcher in map(make_matcher, ("minutiae", "nbis")):
+        features = matcher.extract(prints)
+        yield 1e6 * seconds(partial(matcher.compare, features[:40], features[40:])) / 40**2
 
 
 def _two_cores(prints):

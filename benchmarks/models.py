@@ -6,7 +6,7 @@ import yaml
 from benchmarks.common import data, demo, show, workspace
 from tests.studies import ROOT
 
-RUNS = 4000
+RUNS = 2000
 
 
 def yale_with_keystrokes(matcher):
@@ -27,8 +27,9 @@ def yale_with_keystrokes(matcher):
 def main():
     synthetic = demo()
     del synthetic["systems"]["faces"], synthetic["views"]["surf"], synthetic["views"]["uclbp"]
+    del synthetic["systems"]["M1"], synthetic["systems"]["M3"], synthetic["views"]["thumb"]
     long = {
-        "thresholds": {"fractions": [0.2, 0.5, 1.0]},
+        "thresholds": {"fractions": [0.2, 1.0]},
         "simulation": {"runs": RUNS, "policies": ["self", "co"]},
     }
     tables = []

@@ -2,6 +2,7 @@
 
 import time
 
+from benchmarks.classifiers import show_protocols
 from benchmarks.common import show, stage_costs, workspace
 from tests.studies import PATTERN
 
@@ -26,5 +27,4 @@ def main():
             ["Rule", "Jobs", "Seconds", "Peak MB"],
             stage_costs(place).reset_index().to_numpy().tolist(),
         )
-        columns = ["protocol", "view", "gar_at_far_1e-4", "far", "frr", "train_seconds", "updates"]
-        show(columns, place.table("classifiers")[columns].to_numpy().tolist())
+        show_protocols(place.table("classifiers"))

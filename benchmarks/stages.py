@@ -1,4 +1,4 @@
-"""Each stage of the demo, and of ten times its subjects, through each interface, on two cores."""
+"""Each stage of one of the demo's systems, small and ten times as large, through each interface."""
 
 import os
 import shutil
@@ -67,7 +67,8 @@ def through_library(place, study):
         )
         timed("scores", matcher.compare, features, features)
     analyse(place, study, timed)
-    about = {"config": study.as_config(), "systems": list(study.systems), "versions": {}}
+    about = {"config": study.as_config(), "versions": {}}
+    about["systems"] = [(name, system.views) for name, system in study.systems.items()]
     about |= {"skipped": {}, "images": {}, "lacking": {stage: {} for stage in STAGES}}
     results = Results(read_bundles(place.results.glob(".work/parts/**/*.zip")), about)
     timed("report", write_report, results, place.path / "page.html", place.path / "figures")
@@ -107,9 +108,12 @@ def analyse(place, study, timed):
 
 
 def main():
-    for subjects in 50, 500:
+    for subjects in 20, 200:
         config = demo()
-        config["synthetic"]["subjects"] = subjects
+        config["synthetic"] |= {"subjects": subjects, "traits": ["face", "thumb"]}
+        config["views"] = {name: config["views"][name] for name in ("face", "thumb")}
+        config["systems"] = {"M3": config["systems"]["M3"]}
+        config["thresholds"]["fractions"] = [0.2, 1.0]
         with workspace() as place:
             wall, spent, peak = through_workflow(place, place.command(config, cores=2))
             by_command = through_workflow(place, ["coupdate", "run", "study.yaml", "--cores", "2"])

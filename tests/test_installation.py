@@ -9,7 +9,7 @@ from tests.studies import FACE, ROOT
 from tests.test_versions import uv
 
 pytestmark = pytest.mark.slow
-SMALL_DEMO = ["scores", "--verbose", "--config", "synthetic={subjects: 2, sessions: 1}"]
+SMALL = ["--verbose", "--config", "synthetic={subjects: 2, sessions: 1}"]
 
 
 def installed(source, folder):
@@ -23,9 +23,10 @@ def test_a_wheel_has_the_workflow_and_its_demo(workspace):
     uv("build", "--wheel", "--out-dir", workspace.path, ROOT)
     command = installed(next(workspace.path.glob("*.whl")), workspace.path / "venv")
     assert workspace.call([command, "init"], PYTHONPATH="").code == 0
-    outcome = workspace.call([command, "run", "study.yaml", *SMALL_DEMO], PYTHONPATH="")
-    assert outcome.jobs["write_scores"] == 5 and str(ROOT) not in outcome.text
-    assert not workspace.call([command, "run", "study.yaml", *SMALL_DEMO], PYTHONPATH="").jobs
+    small_demo = [command, "run", "study.yaml", "results/demo/scores/face/scores.parquet", *SMALL]
+    outcome = workspace.call(small_demo, PYTHONPATH="")
+    assert outcome.jobs["write_scores"] == 1 and str(ROOT) not in outcome.text
+    assert not workspace.call(small_demo, PYTHONPATH="").jobs
 
 
 @pytest.mark.skipif(

@@ -69,8 +69,8 @@ class Outcome:
 def with_interval(verified: np.ndarray, subjects: int) -> dict[str, float]:
     """From the rate on all subjects, followed by its resamples."""
     low, high = interval(verified[1:], subjects)
-    if low == 1:
-        low = 1 - bound_without_errors(subjects)
+    # Resampling cannot bring a kind of subject that the study happened to miss.
+    low = np.minimum(low, 1 - bound_without_errors(subjects))
     return {GAR: verified[0], f"{GAR}_low": low, f"{GAR}_high": high}
 
 

@@ -42,7 +42,7 @@ def in_words(option: Option) -> str:
     if "rate" in settings:
         said.append(f"moves {share(settings['rate'])} of the way to each sample learnt")
     if settings.get("pull"):
-        said.append(f"and {share(settings['pull'])} back to the enrolment")
+        said[-1] += f" and {share(settings['pull'])} back to the enrolment"
     if recipe.cap:
         leaver = LEAVERS.get(recipe.keep, recipe.keep)
         said.append(f"holds at most {recipe.cap} templates, and drops {leaver} to make room")

@@ -75,7 +75,10 @@ def judge(figures: dict[str, Any], settings: Decision, subjects: int) -> dict[st
             each for each in [gain, *risks] if not each.is_shown or (high >= 0 and each is gain)
         ]
     ):
-        return {"verdict": ENABLE, "reason": "It lowers FRR at equal FAR, within all the limits."}
+        return {
+            "verdict": ENABLE,
+            "reason": "Updating lowers FRR at equal FAR, within all the limits.",
+        }
 
     needed = max(each.subjects_needed(subjects, rare=each in risks[1:]) for each in open_ones)
     more = _rounded_up(max(needed - subjects, 1)) if isfinite(needed) else None

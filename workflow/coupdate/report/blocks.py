@@ -87,9 +87,7 @@ class Table:
     def label_count(self) -> int:
         """How many leading columns say what a row is about. A phone keeps them in view."""
         is_label = [format in (str, share) for _, format in self.columns.values()]
-        return (
-            1 if all(is_label) else max(1, is_label.index(False) - ("passes_when" in self.columns))
-        )
+        return 1 if all(is_label) else max(1, is_label.index(False))
 
     @cached_property
     def rows(self) -> list[list[str]]:

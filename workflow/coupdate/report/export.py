@@ -15,8 +15,9 @@ LATEX_SPECIALS = {c: f"\\{c}" for c in "&%$#_{}"} | {
     ">": r"\textgreater{}",
     "[": "{[}",
 }
-LINE_LETTERS, PAGE_LINES = 72, 45
-"""What LaTeX's own article page holds in a small font, with some to spare."""
+LINE_LETTERS = {"small": 66, "scriptsize": 76, "tiny": 90}
+PAGE_LINES = 45
+"""What LaTeX's own article page holds in each size of font, with some to spare."""
 COLUMN_GAP_LETTERS = 2
 PIECE = re.compile(r"[^ _/]{1,12}[_/]?|.", re.DOTALL)
 """A line may break after each of these, so that no name is too long for its column."""
@@ -35,27 +36,18 @@ def to_csv(table: pd.DataFrame) -> str:
 def to_latex(header: list[str], rows: list[list[str]], numeric: list[bool]) -> str:
     """A table that fits the page: its cells wrap if it is wide, and it runs on if it is long."""
     lengths = np.array([[len(cell) for cell in row] for row in [header, *rows]])
-    room = LINE_LETTERS - COLUMN_GAP_LETTERS * len(header)
-    if lengths.max(axis=0).sum() <= room:
-        widths, size = lengths.max(axis=0), "small"
-        columns = ["r" if is_number else "l" for is_number in numeric]
-    else:
-        least = [max(map(len, PIECE.findall(" ".join(c)))) for c in zip(header, *rows, strict=True)]
-        wanted = (
-            np.add(least, COLUMN_GAP_LETTERS)
-            + (lengths[1:].max(axis=0, initial=0) - least).clip(0) / 5
-        )
-        shares, size = (
-            wanted / wanted.sum(),
-            "small" if wanted.sum() < LINE_LETTERS else "scriptsize",
-        )
-        widths = shares * room
+    widths, size = lengths.max(axis=0) + COLUMN_GAP_LETTERS, "small"
+    columns = ["r" if is_number else "l" for is_number in numeric]
+    if widths.sum() > LINE_LETTERS[size]:
+        widths, size = _wrapped_widths(header, rows)
+        shares = widths / widths.sum()
         columns = [
             rf">{{\ragged{'left' if is_number else 'right'}\arraybackslash}}"
             rf"p{{\dimexpr{np.floor(1000 * share) / 1000}\linewidth-2\tabcolsep}}"
             for share, is_number in zip(shares, numeric, strict=True)
         ]
-    is_long = np.ceil(lengths / widths.clip(min=1)).max(axis=1).sum() > PAGE_LINES
+    letters = (widths - COLUMN_GAP_LETTERS).clip(min=1)
+    is_long = np.ceil(lengths / letters).max(axis=1).sum() > PAGE_LINES
     kind = "longtable" if is_long else "tabular"
     first, *rest = (" & ".join(map(_as_latex, row)) + r" \\" for row in [header, *rows])
     lines = [
@@ -66,6 +58,17 @@ def to_latex(header: list[str], rows: list[list[str]], numeric: list[bool]) -> s
         *(r"\bottomrule", rf"\end{{{kind}}}}}", ""),
     ]
     return "\n".join(lines)
+
+
+def _wrapped_widths(header: list[str], rows: list[list[str]]) -> tuple[np.ndarray, str]:
+    """In letters, and the font's size. Each column holds its longest word, and the rest of the
+    line goes to those with the longest cells."""
+    columns = list(zip(header, *rows, strict=True))
+    least = np.array([max(map(len, PIECE.findall(" ".join(each)))) for each in columns])
+    wanted = np.array([max(map(len, each[1:]), default=0) for each in columns]) - least
+    least, wanted = least + COLUMN_GAP_LETTERS, wanted.clip(min=0) + 0.1
+    size = next((size for size, room in LINE_LETTERS.items() if room > least.sum()), "tiny")
+    return least + max(0, LINE_LETTERS[size] - least.sum()) * wanted / wanted.sum(), size
 
 
 def _as_latex(text: str) -> str:

@@ -139,4 +139,4 @@ def _spring_layout(count: int, links: np.ndarray) -> np.ndarray:
     """[node, (x, y)]. The energy method's gravity keeps separate clusters in view."""
     graph = nx.empty_graph(count)
     graph.add_edges_from(links.tolist())
-    return np.array(list(nx.spring_layout(graph, seed=0, method="energy").values()))
+    return np.array(list(nx.spring_layout(graph, seed=0, method="energy", gravity=8).values()))

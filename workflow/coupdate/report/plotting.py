@@ -59,15 +59,23 @@ def as_percent(*axes: Any) -> None:
         axis.set_minor_formatter(formatter if 0 < high < 3 * low else NullFormatter())
 
 
-def rates_from_zero(axis: Any, rates: pd.Series) -> None:
+def rates_from_zero(axis: Any, rates: pd.Series, finest: float = 0) -> None:
     """A logarithmic scale of rates that has a place for 0, a step below the least other one."""
-    least = min(-1, floor(log10(rates[rates > 0].min()))) if rates.any() else -2
+    least = min(-1, floor(log10(max(finest, rates[rates > 0].min())))) if rates.any() else -2
     exponents = np.arange(0, least - 1, -1 if least > -6 else -2)[::-1]
     getattr(axis.axes, f"set_{axis.axis_name}scale")("symlog", linthresh=10.0**least)
     axis.set_ticks([0, *10.0**exponents])
     axis.set_ticks([], minor=True)
     axis.axes.set(**{f"{axis.axis_name}lim": (-0.1 * 10.0**least, 1.1)})
     as_percent(axis)
+
+
+def det_line(ax: Axes, points: pd.DataFrame, *style: Any, **named: Any) -> None:
+    """FRR against FAR. Where one of them is 0, only the best such point is drawn."""
+    far, frr = points["far"], points["frr"]
+    is_worse = (far == 0) & (frr > frr[far == 0].min()) | (frr == 0) & (far > far[frr == 0].min())
+    best = points[~is_worse]
+    ax.plot(best["far"], best["frr"], *style, marker="o" if len(best) == 1 else "", **named)
 
 
 def key(ax: Axes, label: str, **style: Any) -> None:
@@ -99,7 +107,7 @@ def finish(figure: Figure, x_label: str = "", from_zero: Sequence[Axes] = ()) ->
         ax.set_ylim(bottom=0)
     if entries:
         columns = min(
-            len(entries), int(figure.get_figwidth() / (0.5 + 0.055 * max(map(len, entries))))
+            len(entries), int(figure.get_figwidth() / (0.55 + 0.065 * max(map(len, entries))))
         )
         place: Any = "outside upper center"
         figure.legend(entries.values(), entries, loc=place, ncols=columns)

@@ -57,8 +57,8 @@ class Results:
         if "scores" in view:
             return f"scores in {PurePath(view['scores']).name}"
         if "features" in view:
-            return f"{view['metric']} on {PurePath(view['features']).name}"
-        return f"{view['matcher']} on {'images' if 'images' in view else 'templates'}"
+            return f"{view['metric']} scores of the vectors in {PurePath(view['features']).name}"
+        return f"the {view['matcher']} matcher on {'images' if 'images' in view else 'templates'}"
 
     def pairing(self, system: str) -> str:
         """How the simulation draws the samples of a system's views."""

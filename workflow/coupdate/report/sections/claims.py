@@ -38,7 +38,7 @@ def blocks(results: Results) -> Iterator[Block]:
         if len(untested := rows[~rows["claim"].isin(tested["claim"])]):
             count = f"{untested['claim'].nunique()} of its {rows['claim'].nunique()} claims"
             need = untested["evidence"].mode()[0].removeprefix("needs")
-            yield Text(f"{count} cannot be tested on these data. The chief lack is{need}.")
+            yield Text(f"{count} cannot be tested on these data. Most of them need{need}.")
         if tested.empty:
             continue
         wide = tested.pivot_table("verdict", "claim", "system", aggfunc="first", sort=False)

@@ -20,7 +20,15 @@ from coupdate.report.blocks import (
     number,
     whole,
 )
-from coupdate.report.plotting import Colours, as_percent, finish, key, panels, rates_from_zero
+from coupdate.report.plotting import (
+    Colours,
+    as_percent,
+    det_line,
+    finish,
+    key,
+    panels,
+    rates_from_zero,
+)
 from coupdate.report.results import Results, select
 from coupdate.wording import percent
 
@@ -65,8 +73,8 @@ def _system(results: Results, system: str, rows: pd.DataFrame) -> Iterator[Block
     effects = results.rows("classifier_effects", system=system)
     genuine, impostor = results.rows("view_correlation", system=system).iloc[0][-2:]
     yield Text(
-        f"{_what_helped(effects)} The views' scores correlate by up to {genuine:.2f} for genuine"
-        f" pairs and {impostor:.2f} for impostors.",
+        f"{_what_helped(effects, rows)} The closest two views' scores correlate by {genuine:.2f}"
+        f" for genuine pairs and {impostor:.2f} for impostors.",
         "notice",
     )
     if rows[GAR].notna().any():
@@ -87,8 +95,8 @@ def _system(results: Results, system: str, rows: pd.DataFrame) -> Iterator[Block
     yield Picture(
         f"classifiers_{system}",
         partial(_draw_rocs, results.rows("classifier_roc", system=system), results.colours),
-        f"The share of genuine comparisons verified at each FAR, for {system}'s views and fusions.",
-        "Higher is better. Curves that coincide hide one another.",
+        f"FRR against FAR for {system}'s views and fusions.",
+        "Lower and further left is better. Curves that coincide hide one another.",
     )
     yield Table(
         f"boundaries_{system}",
@@ -126,7 +134,7 @@ def _system(results: Results, system: str, rows: pd.DataFrame) -> Iterator[Block
         )
 
 
-def _what_helped(effects: pd.DataFrame) -> str:
+def _what_helped(effects: pd.DataFrame, table: pd.DataFrame) -> str:
     rows = select(effects, view="fusion", measure="frr_at_far_1e-4").dropna()
     if rows.empty:
         return "There are too few impostor scores for a FAR of 0.01%."
@@ -139,7 +147,10 @@ def _what_helped(effects: pd.DataFrame) -> str:
             "With a cohort, it": ("cohort", "batch"),
         }.items()
     ]
-    return " ".join(said)
+    drifted = select(table, protocol="co_training_2", view="fusion")[
+        "far_at_first_threshold"
+    ].item()
+    return f"{' '.join(said)} Co-training with the threshold frozen gives FAR {percent(drifted)}."
 
 
 def _draw_rocs(curves: pd.DataFrame, colours: Colours) -> Figure:
@@ -147,12 +158,12 @@ def _draw_rocs(curves: pd.DataFrame, colours: Colours) -> Figure:
     for (protocol, view), rows in curves.groupby(["protocol", "view"], sort=False):
         if (protocol, view) in FUSIONS_DRAWN:
             label, line = FUSIONS_DRAWN[protocol, view]
-            ax.plot(rows["far"], 1 - rows["frr"], line, color="black", linewidth=1, label=label)
+            det_line(ax, rows, line, color="black", linewidth=1, label=label)
         elif protocol == "raw" and view in colours:
-            ax.plot(rows["far"], 1 - rows["frr"], color=colours[view], linewidth=2, label=view)
-    ax.set_ylabel("Verified")
+            det_line(ax, rows, color=colours[view], linewidth=2, label=view)
+    ax.set_ylabel("FRR")
     rates_from_zero(ax.xaxis, curves["far"])
-    as_percent(ax.yaxis)
+    rates_from_zero(ax.yaxis, curves["frr"], finest=1e-3)
     return finish(figure, "FAR")
 
 

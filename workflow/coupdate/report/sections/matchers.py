@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from coupdate.report.blocks import Block, Picture, Table, labels, whole
-from coupdate.report.plotting import Colours, finish, panels, rates_from_zero
+from coupdate.report.plotting import Colours, det_line, finish, panels, rates_from_zero
 from coupdate.report.results import Results
 from coupdate.wording import percent
 
@@ -45,8 +45,8 @@ def draw_det(det: pd.DataFrame, colours: Colours) -> Figure:
     figure, ((ax,),) = panels(1, 1, height=3.6)
     for view, points in det.groupby("view", sort=False):
         label = view if points[["far", "frr"]].any(axis=1).all() else f"{view} (no errors)"
-        ax.plot(points["far"], points["frr"], color=colours[view], label=label)
+        det_line(ax, points, color=colours[view], label=label)
     ax.set(xlabel="FAR", ylabel="FRR")
     rates_from_zero(ax.xaxis, det["far"])
-    rates_from_zero(ax.yaxis, det["frr"])
+    rates_from_zero(ax.yaxis, det["frr"], finest=1e-3)
     return finish(figure)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -54,14 +55,13 @@ def blocks(results: Results) -> Iterator[Block]:
 
 
 def _answers(design: pd.DataFrame) -> pd.DataFrame:
-    cells = [
-        (
-            f"{row.attempts:,.0f} attempts, gallery {row.gallery_size:.1f}"
-            if row.answer == "reached"
-            else row.answer
-        )
-        for row in design.itertuples()
-    ]
+    def in_words(row: Any) -> str:
+        if row.answer != "reached":
+            return row.answer
+        needed = f"{row.attempts:,.0f} attempts, gallery {row.gallery_size:.1f}"
+        return needed if row.attempts else "from the start"
+
+    cells = list(map(in_words, design.itertuples()))
     worded = design.assign(cell=cells, target=design["target_frr"].map(share))
     keys = ["system", "policy", "view", "limit_frr"]
     return worded.pivot_table("cell", keys, "target", aggfunc="first", sort=False).reset_index()

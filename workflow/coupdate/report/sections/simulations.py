@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.figure import Figure
@@ -18,7 +19,13 @@ SUBMITTED = "Samples submitted"
 
 
 def blocks(results: Results) -> Iterator[Block]:
-    yield from not_built(results.lacking("simulations"))
+    said = set(results.lacking("decision").values())
+    yield from not_built(
+        {
+            system: "The verdict says why." if reason in said else reason
+            for system, reason in results.lacking("simulations").items()
+        }
+    )
     if (curves := results.rows("update_curves")).empty:
         return
     yield Text(_protocol(results.config["simulation"]))
@@ -78,7 +85,8 @@ def _protocol(settings: dict[str, Any]) -> str:
         f"Each subject enrols {settings['templates']} sample(s) a view. Attempts then come"
         f" {order}, {settings['per_round']} a round, and {share(settings['impostor_rate'])} of them"
         " are an impostor's. Static learns nothing, self-update keeps what a view accepts, and"
-        " co-update keeps what the other view accepts. All policies meet the same"
+        " co-update keeps what the other view accepts. The views take turns, so a co-updated"
+        " gallery is offered only half the samples. All policies meet the same"
         f" {settings['runs']} streams a subject."
     )
 
@@ -129,8 +137,9 @@ def _draw_risk(curves: pd.DataFrame) -> Figure:
     groups = curves.groupby(["policy", "view"], sort=False)
     figure, axes = panels(2, groups.ngroups, height=2, sharex=True)
     for (far, area), ((policy, view), own) in zip(axes.T, groups, strict=True):
-        for fraction, rows in own.groupby("fraction"):
-            colour = colormaps["plasma"](0.85 * (1 - fraction))
+        fractions = own.groupby("fraction")
+        colours = colormaps["plasma"](np.linspace(0.85, 0, fractions.ngroups))
+        for (fraction, rows), colour in zip(fractions, colours, strict=True):
             curve(far, rows, "far", f"{share(fraction)} of the data", color=colour)
             curve(area, rows, "roc_error_area", None, color=colour)
         far.set_title(f"{policy}, {view}")

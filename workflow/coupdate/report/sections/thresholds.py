@@ -25,7 +25,7 @@ def blocks(results: Results) -> Iterator[Block]:
         partial(_draw, table.dropna(), results.colours),
         "The subjects' own zeroFAR thresholds, by the share of the data that they come from.",
         "Each box spans the middle half, in the matcher's units. These are inputs to the paper's"
-        " simulation. Do not deploy them: those to deploy are under What to run.",
+        " simulation, and not thresholds to deploy.",
     )
 
 

@@ -20,6 +20,12 @@ YARDSTICKS = {
     "more_enrolment": ("three times the enrolment", GREY, "--"),
     "re_enrolment": ("enrolling again", GREY, ":"),
 }
+MEANINGS = {
+    "self": "an account learns the samples that match it well",
+    "co": "each view learns the samples that the other matches well",
+    "fused": "an account learns what both views together match well",
+    "confirmed": "an account also learns near misses that a second factor confirms",
+}
 GLOSSARY = {
     "FRR": "False reject rate: the share of the owners' attempts that are turned away.",
     "FAR": "False accept rate: the share of impostors' attempts that get in.",
@@ -72,6 +78,9 @@ def _facts(results: Results, entry: dict[str, Any], limits: dict[str, Any]) -> d
         return facts
     policy, is_enabled = entry["candidate"]["policy"], entry["verdict"] == "enable"
     name = NAMES.get(policy, policy)
+    course = (
+        f"{name.capitalize()} ({MEANINGS.get(policy, 'your own')})" if is_enabled else "No updating"
+    )
     risks = (
         f"{percent(entry[key])} {what} (at most {percent(entry[f'{key}_high'])}; limit"
         f" {share(limits[limit])})"
@@ -81,7 +90,7 @@ def _facts(results: Results, entry: dict[str, Any], limits: dict[str, Any]) -> d
         )
     )
     return facts | {
-        "Run": f"{name.capitalize() if is_enabled else 'No updating'}, at the thresholds below. FRR"
+        "Run": f"{course}, at the thresholds below. FRR"
         f" is then {percent(entry['shipped_frr'])} and FAR {percent(entry['shipped_far'])} (at most"
         f" {percent(entry['shipped_far_high'])}).",
         "Gain": f"With {name}{'' if is_enabled else ', the best tried'}, FRR at FAR"
@@ -94,7 +103,9 @@ def _facts(results: Results, entry: dict[str, Any], limits: dict[str, Any]) -> d
 def _draw(options: pd.DataFrame, enabled: set[str], limits: dict[str, Any]) -> Figure:
     systems = options.groupby("system", sort=False)
     columns = ceil(systems.ngroups / ceil(systems.ngroups / 3))
-    figure, axes = panels(ceil(systems.ngroups / columns), columns, height=2.3)
+    figure, axes = panels(
+        ceil(systems.ngroups / columns), columns, height=2.3 if columns > 1 else 3.2
+    )
     allowed = [max(limits[key], 1e-3) for key in ("max_contamination", "max_takeover")]
     for ax, (system, rows) in zip(axes.flat, systems, strict=False):
         for option, (label, colour, style) in YARDSTICKS.items():
@@ -109,7 +120,7 @@ def _draw(options: pd.DataFrame, enabled: set[str], limits: dict[str, Any]) -> F
         else:
             _mark(ax, rows.iloc[0], allowed, "best updating policy, refused", "o", BLUE)
             _point(ax, 0, 0, "recommended", "*", GREEN)
-            ax.annotate("no updating", (0, 0), (9, -10), textcoords="offset points", color=GREEN)
+            ax.annotate("no updating", (0, 0), (9, 6), textcoords="offset points", color=GREEN)
         ax.axvline(1, color=RED, linestyle="--", linewidth=0.8, label="your risk limit")
         low, high = ax.get_ylim()
         ax.set(
