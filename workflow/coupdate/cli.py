@@ -14,6 +14,7 @@ HOME = SNAKEFILE.parent
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one subcommand. Bad input ends the process with a message and no traceback."""
     parser = _parser()
     given, others = parser.parse_known_args(arguments)
     if others and given.command not in ("run", "inspect"):

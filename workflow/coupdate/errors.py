@@ -19,6 +19,7 @@ class Unsupported(Exception):
 
 
 def changed_meanwhile(path: str) -> InputError:
+    """The error to raise when a file is no longer as it was when the run was planned."""
     return InputError(f"{path} changed while the workflow ran. Run the same command again.")
 
 
@@ -27,5 +28,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
     choices = sorted(known)
     if nearest := get_close_matches(word, choices, n=1):
         return f"Did you mean '{nearest[0]}'?"
-    shown = choices[:MOST_CHOICES_SHOWN] + [".."] * (len(choices) > MOST_CHOICES_SHOWN)
+    shown = choices[:MOST_CHOICES_SHOWN]
+    if len(choices) > MOST_CHOICES_SHOWN:
+        shown.append("..")
     return f"Choose from: {', '.join(shown)}."

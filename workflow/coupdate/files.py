@@ -16,15 +16,18 @@ OWN_FOLDER_MARK = ".coupdate"
 
 
 def digest_bytes(data: bytes) -> str:
+    """The first DIGEST_LENGTH hexadecimal digits of the SHA-256."""
     return hashlib.sha256(data).hexdigest()[:DIGEST_LENGTH]
 
 
 def digest_file(path: str | Path) -> str:
+    """As `digest_bytes` of the file's contents, without holding them all in memory."""
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:DIGEST_LENGTH]
 
 
-def digest(*values: Any) -> str:
+def digest(*values: object) -> str:
+    """A hash of the values as JSON, the same in every process and for any order of dict keys."""
     return digest_bytes(json.dumps(values, sort_keys=True, default=str).encode())
 
 
@@ -62,10 +65,12 @@ def atomic(target: str | Path) -> Iterator[Path]:
         draft.replace(target)
 
 
-def write_json(target: str | Path, value: Any, indent: int | None = None) -> None:
+def write_json(target: str | Path, value: object, indent: int | None = None) -> None:
+    """Replace `target` in one step, so that no reader sees half a file. Makes its folders."""
     with atomic(target) as draft:
         draft.write_text(json.dumps(value, indent=indent), encoding="utf-8")
 
 
 def read_json(path: str | Path) -> Any:
+    """The value that a JSON file holds, whatever the locale's encoding."""
     return json.loads(Path(path).read_bytes())

@@ -15,6 +15,7 @@ def thread_count() -> int:
 
 
 def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """The function's result for each item, in order, worked out on the job's threads."""
     if len(items) < 2 or thread_count() == 1:
         return [function(item) for item in items]
     with ThreadPoolExecutor(thread_count()) as pool:

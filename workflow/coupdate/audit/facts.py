@@ -61,6 +61,7 @@ class Facts:
 
 
 def read_facts(store: Store) -> Facts:
+    """A view's genuine scores, a share of its impostor scores, and each sample's best strangers."""
     shape, stride = (len(store.samples), NEAREST), 1 + len(store) // MOST_IMPOSTOR_SCORES
     nearest, scores = np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32)
     genuine, impostor, rng = [], [], np.random.default_rng(0)

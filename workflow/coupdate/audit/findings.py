@@ -15,6 +15,7 @@ from coupdate.scores.store import Pairs, Store
 
 
 def audit(store: Store) -> dict[str, pd.DataFrame]:
+    """The tables of findings and of the error rates without them; empty if nothing is found."""
     facts = read_facts(store)
     if not len(facts.genuine.score) or not len(facts.impostor.score):
         return {}
@@ -34,6 +35,7 @@ def audit(store: Store) -> dict[str, pd.DataFrame]:
 
 
 def findings(facts: Facts, has_subjects: bool = True) -> Iterator[Finding]:
+    """Every fault that the scores suggest. A view near chance is not checked for wrong labels."""
     apart = [*isolated(facts, "session"), *isolated(facts, "group")]
     yield from apart
     if facts.rates.eer > CHANCE_EER and not apart:

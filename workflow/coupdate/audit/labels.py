@@ -8,14 +8,15 @@ import numpy as np
 from coupdate.audit.facts import Facts, Finding
 
 OUTLIER_SPREADS = 5
-FEW = 0.03
+MOST_UNMATCHED_SHARE = 0.03
 """Where more of the samples than this match no one, the matcher is weak, and that is no sign of
 a wrong label."""
-MANY = 0.25
+MOST_CONFUSED_SHARE = 0.25
 """Likewise, for samples that match a stranger as well as their own subject."""
 
 
 def misplaced(facts: Facts) -> Iterator[Finding]:
+    """Samples that match another subject in place of their own, or that match no one."""
     own, strangers = facts.own["median"].to_numpy(), facts.nearest_scores[:, 1]
     if not np.isfinite(strangers).any():
         return
@@ -30,7 +31,7 @@ def misplaced(facts: Facts) -> Iterator[Finding]:
 
     # Of just two samples, nothing says which is the stray.
     stray = (own <= rare) & (facts.own["size"].to_numpy() > 1)
-    if (own <= rare)[~fits_other].mean() <= FEW:
+    if (own <= rare)[~fits_other].mean() <= MOST_UNMATCHED_SHARE:
         fits_one = facts.own["max"].to_numpy() > typical - _separation(facts) / 3
         for row in np.flatnonzero(stray & ~fits_other & ~fits_one):
             yield facts.about(row, "no_subject", "It matches no other sample of its subject.")
@@ -41,7 +42,7 @@ def same_people(facts: Facts) -> Iterator[Finding]:
     own, strangers = facts.own["median"].to_numpy(), facts.nearest_scores[:, 0]
     as_own = (strangers > own - _separation(facts) / 10) & (strangers > _rare_impostor(facts))
     as_own &= own > np.nanmedian(own) - _separation(facts) / 2
-    if as_own.mean() > MANY:
+    if as_own.mean() > MOST_CONFUSED_SHARE:
         return
     others, sizes = facts.subjects[facts.nearest[as_own, 0]], Counter(facts.subjects)
     links = Counter(zip(facts.subjects[as_own], others, strict=True))

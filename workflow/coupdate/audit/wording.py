@@ -14,11 +14,12 @@ MEANINGS = {
     "isolated": "are of a session or group that matches nothing outside itself",
     "all": "are in doubt in all",
 }
-MATTERS = 0.005
+LEAST_RATE_CHANGE = 0.005
 """A change in a rate that could move a verdict."""
 
 
 def sentence(cost: Mapping[str, Any]) -> str:
+    """What one kind of finding means for a view, and how the rates change without its samples."""
     rates = {key: float(cost[key] or 0) for key in cost if key.startswith(("eer", "zero_far"))}
     if cost["finding"] == "near_chance":
         return (
@@ -41,6 +42,10 @@ def doubt(costs: Iterable[Mapping[str, Any]]) -> str:
         cost["view"]
         for cost in costs
         if cost["finding"] == "near_chance"
-        or any(not abs(cost[r] - cost[f"{r}_without"]) < MATTERS for r in ("eer", "zero_far"))
+        or any(
+            not abs(cost[r] - cost[f"{r}_without"]) < LEAST_RATE_CHANGE for r in ("eer", "zero_far")
+        )
     )
-    return f"The audit's findings in {' and '.join(views)} could change this verdict." * bool(views)
+    if not views:
+        return ""
+    return f"The audit's findings in {' and '.join(views)} could change this verdict."

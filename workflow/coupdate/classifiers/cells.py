@@ -73,6 +73,7 @@ def excerpt_of(grid: Grid, gallery_subject: np.ndarray, detail: Detail = FINE) -
 
 
 def row_blocks(grid: Grid) -> Iterator[slice]:
+    """Slices that cover the grid's rows, each with about BLOCK_SCORES scores a view."""
     _, rows, columns = grid.scores.shape
     size = 1 + BLOCK_SCORES // columns
     return (slice(start, start + size) for start in range(0, rows, size))

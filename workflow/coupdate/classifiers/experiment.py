@@ -43,8 +43,8 @@ def run_protocols(trials: Trials, settings: Classifiers, seed: int) -> dict[str,
         for name, protocol in PROTOCOLS.items()
     }
     swept = {
-        caution: Outcome(plain, PROTOCOLS[SWEPT], caution)
-        for caution in set(settings.confidence_sweep) - {settings.confidence}
+        confidence: Outcome(plain, PROTOCOLS[SWEPT], confidence)
+        for confidence in set(settings.confidence_sweep) - {settings.confidence}
     } | {settings.confidence: outcomes[SWEPT]}
     return {
         "classifiers": pd.DataFrame(
@@ -59,9 +59,9 @@ def run_protocols(trials: Trials, settings: Classifiers, seed: int) -> dict[str,
             if protocol.co_trains
         ),
         "confidence_sweep": pd.DataFrame(
-            {"confidence": caution, **row}
-            for caution in sorted(swept, reverse=True)
-            for row in swept[caution].rows
+            {"confidence": confidence, **row}
+            for confidence in sorted(swept, reverse=True)
+            for row in swept[confidence].rows
         ),
         "classifier_effects": pd.DataFrame(_effects(outcomes, trials)),
         "view_correlation": _correlations(plain.marker.cells),

@@ -52,6 +52,7 @@ class Merged(NamedTuple):
 
 
 def merged(z: np.ndarray, training: Cells) -> Merged:
+    """The points `z` [view, cell], with near ones of a class replaced by their weighted mean."""
     box = training.genuine.astype(np.int64)
     for side in np.floor(z / MERGED_WITHIN).astype(np.int64):
         box = pd.factorize(box * (1 + np.ptp(side)) + side - side.min())[0]

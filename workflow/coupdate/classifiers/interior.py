@@ -67,23 +67,23 @@ def solve_hinge(
     # At the optimum alpha * slack = 0 and room * loss = 0, where room = cost - alpha.
     alpha, room, slack, loss = costs / 2, costs / 2, np.ones(count), np.ones(count)
     d_alpha, d_slack, d_loss = np.zeros(count), np.zeros(count), np.zeros(count)
-    ease, shortfall, pull = np.empty(count), np.empty(count), np.empty(count)
+    newton_weight, shortfall, base_d_alpha = np.empty(count), np.empty(count), np.empty(count)
     for _ in range(MOST_STEPS):
         band, column = np.zeros((size, width)), np.zeros(size)
-        gap = objective = total_ease = total_cost = infeasible = 0.0
+        gap = objective = total_weight = total_cost = infeasible = 0.0
         for p in range(count):
             shortfall[p] = 1 + slack[p] - loss[p] - signs[p] * (_dot(features, starts, p, w) + bias)
-            ease[p] = 1 / (loss[p] / room[p] + slack[p] / alpha[p])
+            newton_weight[p] = 1 / (loss[p] / room[p] + slack[p] / alpha[p])
             gap += alpha[p] * slack[p] + room[p] * loss[p]
-            objective, total_ease, total_cost = (
+            objective, total_weight, total_cost = (
                 objective + alpha[p],
-                total_ease + ease[p],
+                total_weight + newton_weight[p],
                 total_cost + costs[p],
             )
             infeasible = max(infeasible, abs(shortfall[p]))
-            _add(features, starts, p, ease[p], column)
+            _add(features, starts, p, newton_weight[p], column)
             for k in range(width):
-                row, amount = band[starts[p] + k], ease[p] * features[p, k]
+                row, amount = band[starts[p] + k], newton_weight[p] * features[p, k]
                 for m in range(width - k):
                     row[m] += amount * features[p, k + m]
         if gap < GAP * objective and infeasible < 1e-6:
@@ -96,23 +96,23 @@ def solve_hinge(
         centre = step = 0.0
         d_w, d_bias = np.zeros(size), 0.0
         for corrector in range(2):
-            d_w, rest, pivot = -w, 0.0, total_ease
+            d_w, rest, pivot = -w, 0.0, total_weight
             for p in range(count):
                 target, correction = centre * costs[p], corrector * d_alpha[p]
                 d_slack[p] = (target - correction * d_slack[p]) / alpha[p] - slack[p]
                 d_loss[p] = (target + correction * d_loss[p]) / room[p] - loss[p]
-                pull[p] = ease[p] * (shortfall[p] - d_loss[p] + d_slack[p])
-                _add(features, starts, p, signs[p] * (alpha[p] + pull[p]), d_w)
-                rest += signs[p] * (alpha[p] + pull[p])
+                base_d_alpha[p] = newton_weight[p] * (shortfall[p] - d_loss[p] + d_slack[p])
+                _add(features, starts, p, signs[p] * (alpha[p] + base_d_alpha[p]), d_w)
+                rest += signs[p] * (alpha[p] + base_d_alpha[p])
             _back_substitute(band, d_w)
             for i in range(size):
                 rest, pivot = rest - column[i] * d_w[i], pivot - column[i] * response[i]
-            d_bias = rest / max(pivot, 1e-16 * total_ease)
+            d_bias = rest / max(pivot, 1e-16 * total_weight)
             for i in range(size):
                 d_w[i] -= d_bias * response[i]
             steepest = TO_BOUNDARY
             for p in range(count):
-                d_alpha[p] = pull[p] - ease[p] * signs[p] * (
+                d_alpha[p] = base_d_alpha[p] - newton_weight[p] * signs[p] * (
                     _dot(features, starts, p, d_w) + d_bias
                 )
                 d_slack[p] -= slack[p] / alpha[p] * d_alpha[p]

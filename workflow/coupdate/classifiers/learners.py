@@ -107,8 +107,8 @@ def co_train(learners: list[Learner], scores: np.ndarray, settings: Classifiers)
     taught = (surest > settings.confidence) & (sure <= 1) & (sure < surest)
     if settings.require_disagreement:
         taught &= accepts != teacher_accepts
-    says = np.where(teacher_accepts, np.int8(GENUINE), np.int8(IMPOSTOR))
-    labels = np.where(taught, says, np.int8(UNLABELLED))
+    teacher_labels = np.where(teacher_accepts, np.int8(GENUINE), np.int8(IMPOSTOR))
+    labels = np.where(taught, teacher_labels, np.int8(UNLABELLED))
     for learner, own, given in zip(learners, scores, labels, strict=True):
         if not learner.learn(own, given):
             given[:] = UNLABELLED

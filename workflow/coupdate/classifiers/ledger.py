@@ -31,10 +31,11 @@ class Marker:
     def __init__(self, trials: Trials) -> None:
         self.trials = trials
         self.cells = excerpt_of(trials.probes, trials.gallery_subject)
-        ruler = excerpt_of(trials.probes, trials.gallery_subject, COARSE)
-        self.ruler = ruler.where(~ruler.genuine)
+        coarse = excerpt_of(trials.probes, trials.gallery_subject, COARSE)
+        self.impostors = coarse.where(~coarse.genuine)
         self._raw_scales = [
-            own_scale(weighted_scores(view, self.ruler.weight)) for view in self.ruler.scores
+            own_scale(weighted_scores(view, self.impostors.weight))
+            for view in self.impostors.scores
         ]
         order = np.argsort(self.cells.row, kind="stable")
         counts = np.bincount(self.cells.row, minlength=len(trials.probes.subject))
@@ -48,12 +49,14 @@ class Marker:
 
     def threshold(self, output: Output) -> float:
         """The answer above which FAR is as wanted."""
-        return weighted_scores(output.answer(self.ruler.scores), self.ruler.weight).passing(FAR)
+        answers = output.answer(self.impostors.scores)
+        return weighted_scores(answers, self.impostors.weight).passing(FAR)
 
     def _scale(self, output: Output) -> Callable[[np.ndarray], np.ndarray]:
         if output.ranks_as is not None:
             return self._raw_scales[output.ranks_as]
-        return own_scale(weighted_scores(output.answer(self.ruler.scores), self.ruler.weight))
+        answers = output.answer(self.impostors.scores)
+        return own_scale(weighted_scores(answers, self.impostors.weight))
 
 
 class Ledger:

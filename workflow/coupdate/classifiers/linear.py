@@ -43,6 +43,7 @@ class Line:
 
 
 def solve_linear(negative: Points, positive: Points) -> Line:
+    """The optimal line for two classes of sorted points, whose weights are their costs."""
     extremes = []
     for sign in (1, -1):
         # Each class from its worst point on, mirrored so that the classifier rises.

@@ -102,7 +102,7 @@ def _over_time(bench: Bench, ledger: Ledger, name: str) -> dict[str, float]:
     }
 
 
-def _precision(pseudo_labels: np.ndarray, position: int) -> dict[str, Any]:
+def _precision(pseudo_labels: np.ndarray, position: int) -> dict[str, float]:
     """Of one view's pseudo-labels or, for the fusion, of all."""
     views = (
         pseudo_labels[position : position + 1] if position < len(pseudo_labels) else pseudo_labels

@@ -55,6 +55,7 @@ class Curve:
 
 
 def solve_rbf(negative: Points, positive: Points, gamma: float) -> Curve:
+    """The optimal curve, to TOLERANCE, for two classes of sorted points weighted by their costs."""
     scale, split = np.sqrt(gamma) / SPACING, len(negative.x)
     x, costs = (
         np.concatenate([negative.x, positive.x]),

@@ -6,11 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
 
 from coupdate.classifiers.linear import Line, solve_linear
 from coupdate.classifiers.points import Points, Solution
 from coupdate.classifiers.rbf import solve_rbf
 from coupdate.errors import InputError
+
+Label = Any
+"""A class as the caller names it in `y`: a number, a boolean or a word."""
 
 NO_POINTS = Points(np.empty(0), np.empty(0))
 
@@ -26,14 +30,14 @@ class ScoreSVM(ClassifierMixin, BaseEstimator):
     The parameters are those of scikit-learn's SVC. X holds one finite score a row.
     """
 
-    _points: dict[Any, Points]
+    _points: dict[Label, Points]
 
     def __init__(
         self,
         kernel: Literal["linear", "rbf"] = "linear",
         C: float = 1.0,
         gamma: float = 1.0,
-        class_weight: dict[Any, float] | Literal["balanced"] | None = None,
+        class_weight: dict[Label, float] | Literal["balanced"] | None = None,
     ) -> None:
         self.kernel, self.C, self.gamma, self.class_weight = kernel, C, gamma, class_weight
 
@@ -45,7 +49,7 @@ class ScoreSVM(ClassifierMixin, BaseEstimator):
         self,
         X: ArrayLike,
         y: ArrayLike,
-        classes: Any = None,
+        classes: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Add points. `classes` is accepted as scikit-learn passes it, but is never needed."""
@@ -83,10 +87,12 @@ class ScoreSVM(ClassifierMixin, BaseEstimator):
 
     @property
     def intercept_(self) -> np.ndarray:
+        """[1]: the constant term of the decision function."""
         return np.array([self._fitted().bias])
 
     @property
     def coef_(self) -> np.ndarray:
+        """[1, 1]: the slope of the decision function. Only the linear kernel has one."""
         if not isinstance(line := self._fitted(), Line):
             raise AttributeError("coef_ exists only for the linear kernel")
         return np.array([[line.slope]])
@@ -98,6 +104,7 @@ class ScoreSVM(ClassifierMixin, BaseEstimator):
 
     @property
     def dual_coef_(self) -> np.ndarray:
+        """[1, n]: each support vector's alpha, negated for the negative class."""
         return self._support()[1][None]
 
     @property
@@ -120,18 +127,18 @@ class ScoreSVM(ClassifierMixin, BaseEstimator):
         """The same for the impostors' side. Both are sizes of decision values."""
         return self._worst_error(-self._genuine_side)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
 
-    def _change(self, changes: dict[Any, Points]) -> Self:
+    def _change(self, changes: dict[Label, Points]) -> Self:
         held = getattr(self, "_points", {})
         return self._solve(
             held | {label: held.get(label, NO_POINTS).plus(p) for label, p in changes.items()}
         )
 
-    def _solve(self, points: dict[Any, Points]) -> Self:
+    def _solve(self, points: dict[Label, Points]) -> Self:
         """Nothing changes unless the points are valid."""
         positive = all(not isinstance(value, str) and value > 0 for value in (self.C, self.gamma))
         if self.kernel not in ("linear", "rbf") or not positive:
@@ -156,7 +163,7 @@ class ScoreSVM(ClassifierMixin, BaseEstimator):
         self.classes_, self.n_features_in_ = np.array(list(points)), 1
         return self
 
-    def _check_class_weight(self, labels: list[Any]) -> None:
+    def _check_class_weight(self, labels: list[Label]) -> None:
         if self.class_weight in (None, "balanced"):
             return
         if (
@@ -169,7 +176,7 @@ class ScoreSVM(ClassifierMixin, BaseEstimator):
         ):
             raise InputError(f"class_weight names {unknown}, and the classes are {labels}.")
 
-    def _weight_of(self, label: Any, points: dict[Any, Points]) -> float:
+    def _weight_of(self, label: Label, points: dict[Label, Points]) -> float:
         if self.class_weight == "balanced":
             return sum(p.weight.sum() for p in points.values()) / (2 * points[label].weight.sum())
         return dict(self.class_weight or {}).get(label, 1)
@@ -219,7 +226,7 @@ def _scores(X: ArrayLike) -> np.ndarray:
     return scores.ravel()
 
 
-def _by_class(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> dict[Any, Points]:
+def _by_class(X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> dict[Label, Points]:
     scores, labels = _scores(X), np.ravel(y)
     weights = None if sample_weight is None else np.ravel(sample_weight).astype(float)
     if len(scores) != len(labels):

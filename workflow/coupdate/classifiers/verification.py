@@ -47,6 +47,7 @@ def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 
 def weighted_scores(values: np.ndarray, weights: np.ndarray) -> Scores:
+    """Values in any order, sorted into `Scores` in which each counts as often as its weight."""
     order = np.argsort(values)
     return Scores.weighted(values[order], weights[order])
 

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from textwrap import fill
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import pandas as pd
 
@@ -12,7 +12,14 @@ from coupdate.command.opening import has_data
 from coupdate.config.study import Study
 from coupdate.config.views import FileView
 from coupdate.pipeline.run import Run
-from coupdate.pipeline.survey import Survey, check_settings, matcher_of, survey_study, traits_of
+from coupdate.pipeline.survey import (
+    Survey,
+    Traits,
+    check_settings,
+    matcher_of,
+    survey_study,
+    traits_of,
+)
 from coupdate.samples.duplicates import find_duplicates
 from coupdate.samples.sample import is_numbered
 from coupdate.scores.extent import Extent
@@ -39,6 +46,7 @@ class Samples(NamedTuple):
 
 
 def describe_study(run: Run) -> Iterator[str]:
+    """Lines to print: each view's contents, each system's possible stages, and a run's cost."""
     study = run.study
     check_settings(study)
     if has_data(run):
@@ -130,7 +138,7 @@ def _describe_stages(study: Study, name: str, extents: dict[str, Extent]) -> Ite
         yield fill(line, 100, initial_indent="  ", subsequent_indent="    ")
 
 
-def _estimate(study: Study, extents: dict[str, Extent], traits: dict[str, Any]) -> str:
+def _estimate(study: Study, extents: dict[str, Extent], traits: dict[str, Traits]) -> str:
     costs = [cost for stage in STAGES.values() for cost in stage.jobs(study, extents).values()]
     costs += [*map(storing, extents.values()), report(study), *[Cost()] * len(STAGES)]
     costs += [generation(study)] if study.synthetic else []

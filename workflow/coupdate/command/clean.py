@@ -23,6 +23,7 @@ OUR_FILES = re.compile(rf"\w+/\w+-{KEYS}(/{KEYS})*\.npz")
 
 
 def clean(runs: list[Run]) -> Iterator[str]:
+    """Delete the cached features and scores that no given study uses, and yield lines to print."""
     for run in runs:
         run.require_lock()
         run.update_plan(partial(has_data, run))

@@ -10,6 +10,7 @@ from coupdate.pipeline.run import GENERATED, Run
 
 
 def open_study(config: str) -> Run:
+    """The run of a validated config file, with its folders for results and the cache made."""
     study = parse_study(read_config(config), config)
     layout = Layout(Path(study.results), Path(study.cache_folder))
     layout.prepare(study.inputs(layout.folder))

@@ -37,7 +37,7 @@ def run_workflow(config: str, options: list[str], slurm: bool, verbose: bool) ->
             command, stdout=answer, stderr=subprocess.PIPE, text=True, errors="replace"
         )
         signal.signal(signal.SIGTERM, lambda *_: process.terminate())
-        lines = _copied(process.stderr or [], [file, *[sys.stderr] * verbose])
+        lines = _copied(process.stderr or [], [file, sys.stderr] if verbose else [file])
         printed = list(_with_progress_bar(lines) if sys.stderr.isatty() and not verbose else lines)
         code = process.wait()
         answer.seek(0)

@@ -78,6 +78,7 @@ class Decision(Section):
 
     @property
     def far_limit(self) -> float:
+        """The highest FAR that a policy may reach: `max_far`, or else three times `far`."""
         return 3 * self.far if self.max_far is None else self.max_far
 
     @property

@@ -43,6 +43,7 @@ def _keep_as_text(node: yaml.Node) -> None:
 
 
 def read_config(path: str | Path) -> dict[str, Any]:
+    """A YAML file's entries, not yet validated. Bad YAML or a repeated key raises InputError."""
     if not Path(path).is_file():
         raise InputError(f"There is no config file {path}. `coupdate init` writes one.")
     try:

@@ -1,7 +1,7 @@
 """A whole study, validated before any job starts."""
 
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, PlainValidator, ValidationError, model_validator
 
@@ -11,6 +11,9 @@ from coupdate.config.section import Count, Name, Positive, Rate, Section
 from coupdate.config.simulation import Simulation, Thresholds
 from coupdate.config.views import ImageView, ScoreView, View, parse_view
 from coupdate.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
 
 MOST_VIEWS = 8
 MOST_ATTEMPTS = 10_000_000
@@ -150,7 +153,8 @@ class Study(Section):
         return self.model_dump(exclude={"views"}) | {"views": views}
 
 
-def parse_study(config: Any, source: str = "the config") -> Study:
+def parse_study(config: object, source: str = "the config") -> Study:
+    """A validated study with defaults filled in. Raises InputError, which names `source`."""
     try:
         return Study.model_validate(config)
     except ValidationError as invalid:
@@ -158,10 +162,11 @@ def parse_study(config: Any, source: str = "the config") -> Study:
 
 
 def describe_errors(invalid: ValidationError, source: str) -> str:
+    """A line for each of pydantic's errors, with its source, its key and what is wrong."""
     return "\n".join(f"In {source}: {_describe(error)}" for error in invalid.errors())
 
 
-def _describe(error: Any) -> str:
+def _describe(error: "ErrorDetails") -> str:
     place = ".".join(str(step) for step in error["loc"] if step != "[key]")
     if error["type"] == "value_error":
         problem = str(error["ctx"]["error"])

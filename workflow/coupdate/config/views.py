@@ -126,6 +126,7 @@ KINDS: dict[str, type[View]] = {
 
 
 def parse_view(given: Any) -> View:
+    """A validated view, whose kind is told by the one key of KINDS that it has."""
     keys = [str(key) for key in given] if isinstance(given, dict) else []
     kinds = [kind for kind in KINDS if kind in keys]
     if len(kinds) == 1:

@@ -108,7 +108,7 @@ def _names(tables: Sequence[np.ndarray]) -> list[str]:
     return ["vectors"] if len(tables) == 1 else ["first", "second"]
 
 
-def _table(vectors: Any) -> np.ndarray:
+def _table(vectors: object) -> np.ndarray:
     try:
         table = np.asarray(vectors)
         table = table if table.dtype.kind == "f" else table.astype(np.float32)
@@ -119,7 +119,7 @@ def _table(vectors: Any) -> np.ndarray:
     return table
 
 
-def _column(name: str, values: Any, rows: int) -> np.ndarray:
+def _column(name: str, values: ArrayLike, rows: int) -> np.ndarray:
     if (column := np.asarray(values)).shape != (rows,):
         raise InputError(
             f"{name} must have a value for each of the {rows} rows, not {column.shape}."
@@ -127,7 +127,7 @@ def _column(name: str, values: Any, rows: int) -> np.ndarray:
     return column
 
 
-def _seconds(times: Any, rows: int) -> np.ndarray:
+def _seconds(times: ArrayLike | None, rows: int) -> np.ndarray:
     if times is None:
         return np.full(rows, np.nan)
     column = _column("times", times, rows)

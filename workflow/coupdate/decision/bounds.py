@@ -32,10 +32,12 @@ def resampled(values: np.ndarray, imagined: float, weights: np.ndarray | None = 
 
 
 def upper(replicates: np.ndarray, tail: float = ONE_SIDED) -> float:
+    """The value that only the share `tail` of the replicates exceed."""
     return float(np.quantile(replicates, 1 - tail))
 
 
 def lower(replicates: np.ndarray, tail: float = ONE_SIDED) -> float:
+    """The value that only the share `tail` of the replicates fall below."""
     return float(np.quantile(replicates, tail))
 
 

@@ -20,6 +20,7 @@ MOST_GROUPS = 50
 
 
 def timeline(evidence: Evidence) -> pd.DataFrame:
+    """FAR, FRR and EER in each period of the accounts' histories, numbered from 1."""
     with np.errstate(invalid="ignore"):
         rates = evidence.periods[:, ::2] / evidence.periods[:, 1::2]
     periods = pd.RangeIndex(1, 1 + len(rates), name="period")
@@ -27,6 +28,7 @@ def timeline(evidence: Evidence) -> pd.DataFrame:
 
 
 def by_subject(updated: Evidence, static: Evidence) -> pd.DataFrame:
+    """Each subject's risks and FRR with and without updating, those who lose most first."""
     before, after = static.frr(EQUAL_FAR), updated.frr(EQUAL_FAR)
     columns = {"subject": updated.context.data.names, "static_frr": before, "frr": after}
     columns |= {"change": after - before, "contaminated": updated.contaminated}

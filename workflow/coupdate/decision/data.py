@@ -4,7 +4,7 @@ It needs each subject's own scores, and everyone's against a panel of impostors'
 cost grows with the number of subjects, not with its square.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -53,7 +53,7 @@ class Data:
     """The captures that impostors and the cohort may use, in order."""
     groups: np.ndarray | None = None
     """Each capture's group, such as its device."""
-    remembered: dict[Any, Any] = field(default_factory=dict)
+    remembered: dict[Hashable, Any] = field(default_factory=dict)
     """Work that every fold would repeat."""
 
     @cached_property
@@ -102,12 +102,13 @@ def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
 
 
-def starts_of(pieces: Sequence[Any]) -> np.ndarray:
+def starts_of(pieces: Sequence[Sized]) -> np.ndarray:
     """Where each piece starts once they are joined, and where the last ends."""
     return np.cumsum([0, *map(len, pieces)])
 
 
 def evenly(items: np.ndarray, most: int | None) -> np.ndarray:
+    """At most `most` of the items, at equal steps from the first; all of them for None."""
     if most is None or len(items) <= most:
         return items
     return items[np.arange(most) * (len(items) - 1) // max(most - 1, 1)]

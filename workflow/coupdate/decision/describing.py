@@ -31,6 +31,7 @@ LEAVERS = {
 
 
 def in_words(option: Option) -> str:
+    """How an option scores and what it learns, as clauses that can follow "The policy"."""
     recipe, settings = option.recipe, option.recipe.settings
     gallery = GALLERIES.get(recipe.gallery, recipe.gallery).format_map(settings)
     normalised = NORMALISATIONS.get(recipe.normalisation, f", {recipe.normalisation}")
@@ -62,6 +63,7 @@ def _strictness(far: float) -> str:
 
 
 def as_entry(option: Option, policy: Policy, data: Data) -> dict[str, Any]:
+    """A policy's keys of decision.json. Thresholds are in the matcher's units, or normalised."""
     recipe, levels, thresholds = policy.recipe, policy.levels, {}
     is_plain = recipe.normalisation == "none"
     for index, view in enumerate(data.views):

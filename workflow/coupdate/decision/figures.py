@@ -1,5 +1,6 @@
 """Rates, risks and their bounds, from the evidence."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ THRESHOLD_VARIANCE = 0.004
 
 
 def far_of(evidence: Evidence) -> float:
+    """The mean over accounts of the share of impostors accepted at the policy's own thresholds."""
     return float((evidence.false_accepts.sum(axis=1, dtype=float) / evidence.probes).mean())
 
 
@@ -83,14 +85,17 @@ def change(
 
 
 def logins_of(evidence: Evidence) -> np.ndarray:
+    """int [subject]: how many samples each has after the enrolment."""
     return evidence.context.data.counts - evidence.context.traffic.templates
 
 
-def risks(evidence: Evidence, without: Evidence, accounts: Any = slice(None)) -> dict[str, float]:
+def risks(
+    evidence: Evidence, without: Evidence, accounts: np.ndarray | slice = slice(None)
+) -> dict[str, float]:
     """`without` is the same policy with updating off. A bound is the higher of two: with accounts
     counted equally, and by their logins, so that the idle do not dilute the risk of the busy."""
     found, logins = {}, logins_of(evidence)[accounts]
-    measures: dict[str, Any] = {
+    measures: dict[str, Iterable[np.ndarray]] = {
         "contaminated": [evidence.contaminated],
         "takeover": takeovers(evidence.attacks, without.attacks),
     }

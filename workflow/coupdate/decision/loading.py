@@ -48,6 +48,7 @@ class Listed:
 
 
 def load_data(views: list[Listed], chimeric: bool, seed: int, templates: int, far: float) -> Data:
+    """The scores or vectors of all who can enrol and then log in. With none, raises Unsupported."""
     everyone = members(views, chimeric, seed)
     rows = np.hstack([member.rows for member in everyone])
     owners = np.repeat(np.arange(len(everyone)), [member.rows.shape[1] for member in everyone])
@@ -116,7 +117,7 @@ def vector_view(
     described: dict[str, Any],
     matcher: Any,
     vectors: np.ndarray,
-    captures: tuple[Any, ...],
+    captures: tuple[np.ndarray, np.ndarray, np.ndarray],
 ) -> ViewData:
     """`vectors` are the matcher's features; `captures` says whether each is usable, its quality
     and its time."""

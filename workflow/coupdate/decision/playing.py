@@ -1,13 +1,13 @@
 """A policy played over many accounts' streams, as a service would run it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from coupdate.compiled import calling_parts, inlined
 from coupdate.decision.traffic import Streams
 from coupdate.update.recipe import empty_holdings, scratch_for
-from coupdate.update.records import NOBODY, SIZE, Holdings, Scratch, Source
+from coupdate.update.records import NOBODY, SIZE, Holdings, PartsArray, PartsRecord, Scratch, Source
 from coupdate.update.step import Account, Sources, begin_deployed, reset, score_sample, step
 
 
@@ -31,10 +31,11 @@ class Played(NamedTuple):
 
 
 def system_scores(views: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """From scores [view, ...]: a lone view's own, or the sum of two, each over its scale."""
     return views[0] if len(views) == 1 else views[0] / scale[0] + views[1] / scale[1]
 
 
-def play(parts: np.ndarray, sources: Sources, streams: Streams, vouched: np.ndarray) -> Played:
+def play(parts: PartsArray, sources: Sources, streams: Streams, vouched: np.ndarray) -> Played:
     """`vouched` marks the slots that a supervisor or a second factor would vouch for."""
     slots, shape, views = len(streams.captures), streams.probes.shape, int(parts["views"][0])
     played = Played(
@@ -54,7 +55,7 @@ def play(parts: np.ndarray, sources: Sources, streams: Streams, vouched: np.ndar
 
 @calling_parts
 def _play(
-    record: Any,
+    record: PartsArray,
     sources: Sources,
     account: Account,
     scratch: Scratch,
@@ -92,7 +93,7 @@ def _play(
 
 @inlined
 def _score_probes(
-    parts: Any,
+    parts: PartsRecord,
     view: int,
     source: Source,
     held: Holdings,

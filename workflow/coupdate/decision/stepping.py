@@ -28,14 +28,20 @@ def stepping_takeover(data: Data, policy: Policy) -> tuple[float, int]:
         theirs = usable[index - 1]
         if len(own) <= policy.templates or not len(theirs):
             continue
-        fair = policy.without(data.names[impostors[index]], data.names[impostors[index - 1]])
-        account = fair.enrol([_blend(data, each, each, 0) for each in own[: policy.templates]])
+        blind_policy = policy.without(
+            data.names[impostors[index]], data.names[impostors[index - 1]]
+        )
+        account = blind_policy.enrol(
+            [_blend(data, each, each, 0) for each in own[: policy.templates]]
+        )
         for step in range(STEPS + 1):
             sample = _blend(data, own[policy.templates - 1], theirs[0], step / STEPS)
-            account = fair.attempt(account, sample, quality=np.inf).account
+            account = blind_policy.attempt(account, sample, quality=np.inf).account
         accepted: list[bool] = []
         for capture in theirs[1 : 1 + MOST_TESTED] if len(theirs) > 1 else theirs:
-            outcome = fair.attempt(account, _blend(data, capture, capture, 0), quality=np.inf)
+            outcome = blind_policy.attempt(
+                account, _blend(data, capture, capture, 0), quality=np.inf
+            )
             account, accepted = outcome.account, [*accepted, outcome.accepted]
         taken.append(np.mean(accepted) > 0.5)
     return float(np.mean(taken or 0)), len(taken)

@@ -17,6 +17,7 @@ from coupdate.decision.search import Search
 from coupdate.decision.space import scoring_of
 from coupdate.decision.stepping import STEPS, stepping_takeover
 from coupdate.decision.training import Context
+from coupdate.decision.wording import VerdictEntry
 from coupdate.runtime.policy import Policy
 from coupdate.wording import percent
 
@@ -58,7 +59,8 @@ class Findings:
         }
 
 
-def summarise(findings: Findings) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+def summarise(findings: Findings) -> tuple[VerdictEntry, dict[str, pd.DataFrame]]:
+    """Judge the candidate policy, and return the system's entry of decision.json and its tables."""
     context, evidence = findings.context, findings.evidence
     data, settings, updated = context.data, context.settings, evidence["candidate"]
     figures = findings.figures("candidate")

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ from coupdate.decision.search import SEARCH, Limits, Search, Trial
 from coupdate.decision.space import scoring_of
 from coupdate.decision.summary import Findings, summarise
 from coupdate.decision.training import Context, Effort, Training
+from coupdate.decision.wording import VerdictEntry
 from coupdate.errors import Unsupported
 from coupdate.files import digest
 from coupdate.runtime.policy import Policy
@@ -39,7 +39,7 @@ LOOSER_LIMITS = (0.2, 1.0)
 class Decision:
     """What `coupdate.decide` returns."""
 
-    summary: dict[str, Any]
+    summary: VerdictEntry
     """The system's entry of decision.json."""
     policy: Policy | None = None
     """What to run: `candidate` if the verdict is `enable`, and else the best policy that learns
@@ -52,6 +52,7 @@ class Decision:
 
     @property
     def verdict(self) -> str:
+        """One of "enable", "do_not_enable" and "not_enough_data"."""
         return self.summary["verdict"]
 
 
@@ -84,6 +85,7 @@ def _test_fold(
 
 
 def shuffled(context: Context) -> np.ndarray:
+    """All subjects' numbers, in a random order that depends only on the seed and their names."""
     return np.argsort([digest(context.seed, "subjects", name) for name in context.data.names])
 
 

@@ -52,6 +52,7 @@ def _sampler(excerpt: Excerpt, subject_of: np.ndarray) -> Callable[[np.ndarray],
 def replicated_rates(
     genuine: Excerpt, impostor: Excerpt, subject_of: np.ndarray, rng: np.random.Generator
 ) -> Iterator[ErrorRates]:
+    """The rates in each resample of the subjects that has both genuine and impostor scores."""
     samplers = _sampler(genuine, subject_of), _sampler(impostor, subject_of)
     for drawn in resampled_subjects(subject_of.max() + 1, rng):
         rates = ErrorRates(samplers[0](drawn), samplers[1](drawn))

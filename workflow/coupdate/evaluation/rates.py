@@ -30,22 +30,22 @@ class Scores:
         return cls(values[kept], np.concatenate([[0], np.cumsum(weights[kept])]))
 
     @property
-    def count(self) -> Any:
+    def count(self) -> float:
         return len(self.values) if self.cumulative is None else self.cumulative[-1]
 
-    def up_to(self, threshold: Any, inclusive: bool = True) -> Any:
+    def up_to(self, threshold: ArrayLike, inclusive: bool = True) -> Any:
         """How many are at or below a threshold, or each of several."""
         position = np.searchsorted(self.values, threshold, "right" if inclusive else "left")
         return position if self.cumulative is None else self.cumulative[position]
 
-    def highest_but(self, allowed: Any) -> Any:
+    def highest_but(self, allowed: float | np.ndarray) -> Any:
         """The lowest score that has at most `allowed` above it."""
         rank = np.maximum(self.count - allowed, 1)
         if self.cumulative is None:
             return self.values[np.asarray(rank, int) - 1]
         return self.values[np.searchsorted(self.cumulative, rank) - 1]
 
-    def passing(self, share: Any) -> Any:
+    def passing(self, share: float | np.ndarray) -> Any:
         """The lowest threshold that at most this share of the scores exceed."""
         return self.highest_but(np.floor(share * self.count * (1 + ROUNDING)))
 
@@ -57,14 +57,22 @@ class ErrorRates:
     failures: int = 0
     """NaN scores. They take no part in the rates."""
 
-    def far(self, threshold: Any, inclusive: bool = True) -> Any:
+    def far(self, threshold: ArrayLike, inclusive: bool = True) -> Any:
+        """The share of impostor scores accepted at a threshold, or at each of an array of them.
+
+        A score equal to the threshold is rejected, unless `inclusive` is False.
+        """
         count = self.impostor.count
         return (count - self.impostor.up_to(threshold, inclusive)) / count
 
-    def frr(self, threshold: Any, inclusive: bool = True) -> Any:
+    def frr(self, threshold: ArrayLike, inclusive: bool = True) -> Any:
+        """The share of genuine scores rejected at a threshold, or at each of an array of them.
+
+        A score equal to the threshold is rejected, unless `inclusive` is False.
+        """
         return self.genuine.up_to(threshold, inclusive) / self.genuine.count
 
-    def threshold_at(self, far: Any) -> Any:
+    def threshold_at(self, far: float | np.ndarray) -> Any:
         """The lowest threshold whose FAR is at most `far`."""
         return self.impostor.passing(far)
 

@@ -1,7 +1,6 @@
 """A view's row of the matchers' table, and its DET curve."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ OPERATING_POINTS = {"zero_far": 0.0, "frr_at_far_1e-3": 1e-3, "frr_at_far_1e-4":
 
 
 def evaluate(store: Store, seed: int) -> dict[str, pd.DataFrame]:
+    """A view's tables: its error rates with 95% intervals, DET curve, samples and remarks."""
     genuine, impostor_count, failed_comparisons = _first_pass(store)
     scored = genuine.where(~np.isnan(genuine.score))
     if not (len(scored.score) and impostor_count):
@@ -101,7 +101,7 @@ def _figures(rates: ErrorRates, whole: ErrorRates) -> dict[str, float]:
 
 def _intervals(
     store: Store, excerpts: tuple[Excerpt, Excerpt], rates: ErrorRates, seed: int
-) -> dict[str, Any]:
+) -> dict[str, float]:
     rng = generator(seed, "bootstrap")
     replicates = [_figures(r, rates) for r in replicated_rates(*excerpts, store.subject_of, rng)]
     columns: dict[str, float] = {}

@@ -54,18 +54,22 @@ class BaseMatcher(ABC):
         """The score matrix of two results of `pack`."""
 
     def pack(self, features: list[np.ndarray]) -> Any:
+        """Several samples' features in the form that `scores` takes; by default, stacked."""
         return np.array(features)
 
     def extract(self, images: Sequence[np.ndarray]) -> list[Features]:
+        """The features of each 2-D uint8 image, in order; a `Failure` for one that has none."""
         return thread_map(self.features_or_failure, images)
 
     def features_or_failure(self, image: np.ndarray, **known: Any) -> Features:
+        """As `features`, but a failure to acquire is returned as a `Failure`, not raised."""
         try:
             return self.features(image, **known)
         except FailureToAcquire as failure:
             return Failure(str(failure))
 
     def compare(self, probes: Sequence[Features], references: Sequence[Features]) -> np.ndarray:
+        """float32 [probe, reference]; higher is more alike, and NaN where either is a failure."""
         (rows, left), (columns, right) = acquired(probes), acquired(references)
         scores = self._in_blocks(left, right, mirrored=self.symmetric and probes is references)
         if scores.shape == (len(probes), len(references)):
@@ -110,6 +114,7 @@ def acquired(features: Sequence[Features]) -> tuple[list[int], list[np.ndarray]]
 
 
 def check_grey(image: np.ndarray, least_side: int) -> None:
+    """Raise InputError unless it is 2-D uint8, and FailureToAcquire if it is tiny or blank."""
     if not (isinstance(image, np.ndarray) and image.ndim == 2 and image.dtype == np.uint8):
         raise InputError("extract() takes a sequence of 2-D uint8 arrays, as load_image returns.")
     if min(image.shape) < least_side:

@@ -21,6 +21,7 @@ TINY = np.float32(1e-12)
 
 @inner_kernel
 def score_pair(a: np.ndarray, b: np.ndarray, metric: int) -> np.float32:
+    """The negated distance of two float32 vectors or, for COSINE, their dot product."""
     total = np.float32(0)
     if metric == COSINE:
         for k in range(len(a)):

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from coupdate.errors import InputError
+from coupdate.matchers.base import Matcher
 from coupdate.matchers.faces.alignment import at_standard_size
 from coupdate.matchers.faces.base import FaceMatcher
 from coupdate.matchers.faces.cascades import find_eyes
@@ -23,7 +24,8 @@ MARK = "#d55e00"
 FLOW_STEP = 3
 
 
-def picture(matcher: Any, image: np.ndarray) -> Figure:
+def picture(matcher: Matcher, image: np.ndarray) -> Figure:
+    """A panel for each step that the matcher takes. Raises InputError if it has none to show."""
     if isinstance(matcher, MinutiaeMatcher):
         return _print(matcher, at_standard_resolution(image, matcher.dpi))
     if isinstance(matcher, FaceMatcher):

@@ -18,6 +18,7 @@ LEAST_MINUTIAE = 5
 
 
 def at_standard_resolution(image: np.ndarray, dpi: float) -> np.ndarray:
+    """The print scaled to 500 dpi. Raises FailureToAcquire if it is blank, tiny or huge."""
     scale = DPI / dpi
     check_grey(image, round(LEAST_SIDE / scale))
     if max(image.shape) * scale > LARGEST_SIDE:
@@ -27,5 +28,6 @@ def at_standard_resolution(image: np.ndarray, dpi: float) -> np.ndarray:
 
 
 def check_enough(minutiae: int) -> None:
+    """Raise FailureToAcquire if a print has too few minutiae to be matched."""
     if minutiae < LEAST_MINUTIAE:
         raise FailureToAcquire(f"fewer than {LEAST_MINUTIAE} minutiae")

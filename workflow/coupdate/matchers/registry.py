@@ -26,6 +26,7 @@ def make_matcher(name: str, /, **options: Any) -> Matcher:
 
 
 def matcher_class(name: str) -> type:
+    """The class of a built-in name or a `module:Class`. Raises InputError if it is no matcher."""
     if name not in BUILT_IN and ":" not in name:
         raise InputError(f"There is no matcher '{name}'. {suggest(name, BUILT_IN)}")
     cls = load_class(BUILT_IN.get(name, name))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -68,7 +68,7 @@ class VectorMatcher(BaseMatcher):
             raise InputError("Call fit(vectors) first: standardising needs their spread.")
         return self.model["mean"], self.model["spread"], self.metric == "cosine"
 
-    def scores(self, probes: Any, references: Any) -> np.ndarray:
+    def scores(self, probes: np.ndarray, references: np.ndarray) -> np.ndarray:
         return distances.score_rows(probes, references, distances.METRICS[self.metric])
 
 
@@ -92,7 +92,9 @@ def _prepare(vector: np.ndarray, mean: np.ndarray, spread: np.ndarray, to_unit: 
 
 
 @kernel
-def _prepare_all(table: np.ndarray, mean: np.ndarray, spread: np.ndarray, to_unit: bool) -> Any:
+def _prepare_all(
+    table: np.ndarray, mean: np.ndarray, spread: np.ndarray, to_unit: bool
+) -> np.ndarray:
     usable = np.ones(len(table), np.bool_)
     for row in range(len(table)):
         if _prepare(table[row], mean, spread, to_unit) != USABLE:

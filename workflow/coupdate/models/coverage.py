@@ -76,7 +76,7 @@ def _explore(
         np.empty(limit, np.int64),
         np.empty(limit, np.int64),
     )
-    arrivals, urgency = np.empty(limit, np.int64), np.empty(limit)
+    arrivals, sort_keys = np.empty(limit, np.int64), np.empty(limit)
     last_of_size, visits = np.full(samples + 1, -1), np.zeros(room)
     for way in range(len(first_sets)):
         for word in range(words):
@@ -89,12 +89,12 @@ def _explore(
     for size in range(samples + 1):
         count, way, first = 0, last_of_size[size], states
         while way >= 0:
-            arrivals[count], urgency[count] = (
+            arrivals[count], sort_keys[count] = (
                 way,
                 -np.inf if source[way] < 0 else -way_flow[way] / ((way + 1) * GOLDEN % 1),
             )
             count, way = count + 1, link[way]
-        for position in np.argsort(urgency[:count], kind="mergesort"):
+        for position in np.argsort(sort_keys[:count], kind="mergesort"):
             way, nearest, overlap = arrivals[position], -1, -1
             for state in range(first, states):
                 common = _shared(sets, state, way_sets, way)

@@ -40,6 +40,7 @@ def exposure(
     forecast: Forecast,
     templates: int,
 ) -> Exposure:
+    """The impostor samples to follow for one account and view, and how likely each is to get in."""
     span, owners = population.spans[subject], population.subject_of[population.panel]
     neighbours = population.against_panel[view, span] > threshold
     at_risk, other = neighbours.any(axis=0), owners != subject

@@ -30,6 +30,7 @@ REQUIRED = {
 
 @cache
 def built_in(kind: str) -> list[str]:
+    """The sorted names of the parts that come with coupdate, for one of KINDS."""
     return sorted(module.name for module in iter_modules([str(Path(__file__).with_name(kind))]))
 
 
@@ -47,4 +48,5 @@ def part_class(kind: str, name: str) -> Any:
 
 
 def applicable(admissions: list[str], views: int) -> list[str]:
+    """Those of the admission rules that can run on a system with this many views."""
     return [name for name in admissions if views >= part_class("admission", name).least_views]

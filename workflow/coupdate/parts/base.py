@@ -49,6 +49,7 @@ class Normalisation(Part):
         return {}
 
     def transform(self, vectors: ndarray, fitted: dict[str, ndarray]) -> ndarray:
+        """Vectors [sample, feature] as they are to be compared, given what `fit` returned."""
         return vectors
 
     def metric(self, metric: str) -> str:

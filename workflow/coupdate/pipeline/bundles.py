@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,10 @@ def analysis(snakemake: Any) -> Iterator[dict[str, pd.DataFrame]]:
         save_bundle(job.draft(snakemake.output.tables), tables, labels)
 
 
-def save_bundle(path: Path, tables: dict[str, pd.DataFrame], labels: dict[str, Any]) -> None:
+def save_bundle(
+    path: Path, tables: dict[str, pd.DataFrame], labels: Mapping[str, str | float]
+) -> None:
+    """Write the tables that have rows to one zip, each with `labels` as its first columns."""
     with ZipFile(path, "w") as bundle:
         for name, table in tables.items():
             if len(table):

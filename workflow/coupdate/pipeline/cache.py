@@ -13,6 +13,7 @@ KEYS = rf"[0-9a-f]{{{KEY_LENGTH}}}(-[0-9a-f]{{{KEY_LENGTH}}})*"
 
 
 def shard_name(keys: list[str]) -> str:
+    """The file stem of the shard that holds the samples with these keys, in this order."""
     return digest(keys)[:KEY_LENGTH]
 
 

@@ -30,6 +30,7 @@ INSTALLED = tuple({sysconfig.get_path("purelib"), sysconfig.get_path("platlib")}
 
 @cache
 def version_of(library: str) -> str | None:
+    """The installed version behind an import name, or several with spaces between, or None."""
     versions = []
     for name in DISTRIBUTIONS.get(library, [library]):
         with suppress(metadata.PackageNotFoundError):

@@ -10,6 +10,7 @@ from coupdate.scores.shards import Reader
 
 
 def matcher_for(listing: dict[str, Any], models: Sequence[str] = ()) -> Any:
+    """A new matcher with the listing's options and, if `models` names a file, its fitted model."""
     matcher = matcher_class(listing["matcher"]["name"])(**listing["matcher"]["options"])
     for path in models:
         with load_arrays(path) as stored:
@@ -18,4 +19,5 @@ def matcher_for(listing: dict[str, Any], models: Sequence[str] = ()) -> Any:
 
 
 def reader_for(listing: dict[str, Any]) -> Reader:
+    """A function from a sample's place and digest to its image, minutiae or vector."""
     return load_class(listing["reader"]["name"])(**listing["reader"]["options"])

@@ -88,6 +88,7 @@ class Job:
 
 @contextmanager
 def running(snakemake: Any) -> Iterator[Job]:
+    """Yield a script's job, and publish its drafts only if the block ends without an error."""
     try:
         with ExitStack() as scratch:
             job = Job(snakemake, scratch)

@@ -75,6 +75,7 @@ def _line(folder: Path) -> list[Path]:
 
 
 def restrict(paths: Iterable[Path], umask: int) -> None:
+    """Take the permissions in `umask` away from those of the paths that exist."""
     for path in paths if umask else []:
         if path.exists() and (mode := path.stat().st_mode) & umask:
             path.chmod(mode & ~umask)

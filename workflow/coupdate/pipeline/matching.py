@@ -46,10 +46,10 @@ class MatchingPlan:
 
 
 def matching_keys(matching: Matching, code: Code, scripts: Path) -> MatchingPlan:
+    """A plan with no jobs yet, whose cache folders are named by the code and options in use."""
     learns, (name, options) = matching.traits["learns"], matching.matcher.values()
-    extraction = code.closure(
-        [scripts / "extract_features.py", *[scripts / "fit_matcher.py"] * learns], matching.classes
-    )
+    fitting = [scripts / "fit_matcher.py"] if learns else []
+    extraction = code.closure([scripts / "extract_features.py", *fitting], matching.classes)
     scoring = code.closure([scripts / "score_tile.py"], matching.classes[:1])
     matcher_class = matching.classes[0].partition(":")[2]
     sliced = slices(extraction, matcher_class)

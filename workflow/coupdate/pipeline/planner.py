@@ -72,8 +72,11 @@ class Planner:
             is_stored = survey.pairs <= run.study.limits.pairs
             plan_cache(planned, matching, run.cache, run.whole_only, with_tiles=is_stored)
             # Vectors are scored faster than their scores are read, and a table is read as it is.
-            view["verdict_reads"] = ["scores"] * (is_stored and not matching.traits["metric"])
-            view["verdict_reads"] += ["features"] * (matching.matcher["name"] != "vectors")
+            view["verdict_reads"] = (
+                ["scores"] if is_stored and not matching.traits["metric"] else []
+            )
+            if matching.matcher["name"] != "vectors":
+                view["verdict_reads"].append("features")
             for path, job in planned.jobs.items():
                 if path not in self.plan.cache_jobs or not job.get("partly"):
                     self.plan.cache_jobs[path] = job | {"view": name}

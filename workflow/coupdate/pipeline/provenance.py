@@ -11,6 +11,7 @@ from coupdate.stages import STAGES
 
 
 def about_the_study(plan: Plan, run: Run) -> dict[str, Any]:
+    """The systems, skipped files, image folders, library versions and sections, as plain data."""
     views = {name: run.study.located(name, run.layout.folder) for name in run.study.views}
     versions = {"coupdate": version_of("coupdate"), "python": platform.python_version()}
     return {

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from coupdate.files import digest_file, write_json
 from coupdate.pipeline.watching import read_record
@@ -26,7 +25,8 @@ class Receipt:
     """Digests, by paths in the study's folder."""
 
 
-def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+def flattened(values: Mapping[str, object], prefix: str = "") -> dict[str, str]:
+    """Nested dicts as a single one, from dotted keys to each value's JSON."""
     flat: dict[str, str] = {}
     for key, value in values.items():
         if isinstance(value, dict) and value:
@@ -37,6 +37,7 @@ def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
 
 
 def digest_if_present(path: Path) -> str | None:
+    """The digest of a file's contents, or None if there is no such file."""
     return digest_file(path) if path.is_file() else None
 
 

@@ -299,7 +299,7 @@ class Rules:
         output = self._outputs(rule, wildcards)[0]
         if Path(output).is_relative_to(run.layout.cache / rule):
             is_damaged = Path(output).exists() and not run.cache.is_whole(output)
-            return [f"{output} is damaged"] * is_damaged
+            return [f"{output} is damaged"] if is_damaged else []
         if not (receipt := run.receipts.read(run.receipts.name(output))).outputs:
             return [f"nothing records how {output} was made"]
         params = dict(declared.params.items())
@@ -318,7 +318,7 @@ class Rules:
         ]
         paths = [path for each in inputs for path in ([each] if isinstance(each, str) else each)]
         names = [run.receipts.name(path) for path in paths if not run.plan.cached(path)]
-        return [f"{output} is of other inputs"] * (list(receipt.inputs) != names)
+        return [f"{output} is of other inputs"] if list(receipt.inputs) != names else []
 
     def _is_current(self, name: str) -> bool:
         """Whether a file in the study's folder is up to date, and so is all that it came from."""

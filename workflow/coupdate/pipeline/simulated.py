@@ -21,6 +21,7 @@ class Setup(NamedTuple):
 
 
 def setup_for(snakemake: Any) -> Setup:
+    """Load the subjects to simulate with their scores and thresholds, and say who is left out."""
     params = snakemake.params
     settings = Simulation(**params.simulation).for_views(params.system["same_samples"])
     stores = open_stores(snakemake.input.scores)

@@ -39,6 +39,7 @@ class Slices(NamedTuple):
 
 
 def slices(code: Closure, matcher_class: str) -> Slices:
+    """Digests of all of a matcher's code, and of the part that can affect its features."""
     everything = [each for item in sorted(code.modules.items()) for each in _definitions(*item)]
     rest = set(everything) - _reached(everything, {(ANYWHERE, "compare")})
     rest |= _reached(everything, {(ANYWHERE, matcher_class)}.union(*(d.uses for d in rest)))

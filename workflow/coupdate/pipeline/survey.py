@@ -54,26 +54,32 @@ TRAITS = {
 }
 """What a matcher may say of itself, and what is assumed when it does not."""
 
+Traits = dict[str, Any]
+"""One matcher's value for each key of TRAITS."""
+ClassSpec = dict[str, Any]
+"""The `name` of a matcher or a reader, and the `options` to make it with."""
+
 
 @dataclass(frozen=True)
 class Matching:
     """How a view's scores are to be computed."""
 
-    matcher: dict[str, Any]
+    matcher: ClassSpec
     """`name` and `options`, for make_matcher."""
-    reader: dict[str, Any]
+    reader: ClassSpec
     """`name` (module:Class) and `options`."""
     samples: list[Sample]
     items: list[Item]
     training: list[Item]
     other_sources: dict[str, Any]
     """How samples are read, and digests of the files that options name, such as weights."""
-    traits: dict[str, Any]
+    traits: Traits
 
     @property
     def classes(self) -> list[str]:
         """The code behind the features. A table's rows are known by their values, however read."""
-        matcher = BUILT_IN.get(self.matcher["name"], self.matcher["name"])
+        name: str = self.matcher["name"]
+        matcher = BUILT_IN.get(name, name)
         return [matcher] if self.reader["name"] == ROW_READER else [matcher, self.reader["name"]]
 
 
@@ -121,6 +127,7 @@ def check_settings(study: Study) -> None:
 
 
 def survey_study(study: Study, layout: Layout) -> dict[str, Survey]:
+    """Each view's survey, by name. Raises InputError for faults that show without matching."""
     surveys = {}
     for name in study.views:
         with _blaming(f"views.{name}"):
@@ -167,12 +174,14 @@ def _survey_view(name: str, view: View, memory: Memory, layout: Layout) -> Surve
     return survey
 
 
-def matcher_of(view: FileView) -> dict[str, Any]:
+def matcher_of(view: FileView) -> ClassSpec:
+    """The `name` and the checked `options` of the matcher that a view uses."""
     name = "templates" if isinstance(view, TemplateView) else view.matcher
     return {"name": name, "options": checked_options(name, view.options, type(view).model_fields)}
 
 
-def traits_of(matcher: dict[str, Any]) -> dict[str, Any]:
+def traits_of(matcher: ClassSpec) -> Traits:
+    """A value for each key of TRAITS: the matcher's own, or else the default."""
     instance = matcher_class(matcher["name"])(**matcher["options"])
     return {name: getattr(instance, name, default) for name, default in TRAITS.items()}
 
@@ -208,7 +217,7 @@ def _survey_vectors(view: FeatureView, excluded: list[str]) -> Survey:
     reader = {"name": ROW_READER, "options": {"view": view.model_dump()}}
     read = [*map(str, files_of(view.features)), *filter(None, [view.manifest])]
     survey = _matched(matcher, reader, listing, items, items, read)
-    names = f" ({some(vectors.names)})" * bool(vectors.names)
+    names = f" ({some(vectors.names)})" if vectors.names else ""
     return replace(survey, features=f"{vectors.values.shape[1]:,}{names}")
 
 
@@ -248,8 +257,8 @@ def _items(folder: str, samples: list[Sample], memory: Memory) -> list[Item]:
 
 
 def _matched(
-    matcher: dict[str, Any],
-    reader: dict[str, Any],
+    matcher: ClassSpec,
+    reader: ClassSpec,
     listing: Listing,
     items: list[Item],
     training: list[Item],
@@ -268,6 +277,7 @@ def _matched(
     samples = listing.samples
     copies = find_duplicates(samples, [item.digest for item in items])
     training = list({item.key: item for item in sorted(training, key=lambda i: i.key)}.values())
+    learnt_from = training if traits["learns"] else []
     return Survey(
         Counter(sample.subject for sample in samples),
         len(samples) * (len(samples) - 1) // (2 if traits["symmetric"] else 1),
@@ -277,9 +287,7 @@ def _matched(
         listing.skipped,
         [f"{samples[index].sample}: {reason}" for index, reason in copies.items()],
         excluded=listing.excluded,
-        matching=Matching(
-            matcher, reader, samples, items, training * traits["learns"], other_sources, traits
-        ),
+        matching=Matching(matcher, reader, samples, items, learnt_from, other_sources, traits),
     )
 
 

@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from coupdate.report.export import to_csv, to_latex
 from coupdate.wording import share
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Format = Callable[[Any], str]
 ROWS_SHOWN = 100
@@ -58,8 +61,8 @@ class Listing:
 @dataclass(frozen=True)
 class Picture:
     name: str
-    draw: Callable[[], Any]
-    """Returns a matplotlib figure. It runs in another process, so it must pickle."""
+    draw: Callable[[], "Figure"]
+    """It runs in another process, so it must pickle."""
     shows: str
     """What it is a picture of: its alt text, and the start of its caption."""
     caption: str
@@ -144,10 +147,12 @@ def _points(change: float) -> str:
 
 
 def whole(count: float) -> str:
+    """Rounded to an integer, with commas between the thousands."""
     return f"{count:,.0f}"
 
 
 def number(value: float) -> str:
+    """To three significant digits or, from 1,000 on, to the nearest integer."""
     return f"{value:.3g}" if abs(value) < 1000 else whole(value)
 
 
@@ -157,6 +162,7 @@ def labels(*names: str) -> dict[str, tuple[str, Format]]:
 
 
 def not_built(reasons: dict[str, str]) -> list[Block]:
+    """From each system's reason for lacking a stage, one notice for each distinct reason."""
     systems = defaultdict(list)
     for system, reason in reasons.items():
         systems[reason].append(system)

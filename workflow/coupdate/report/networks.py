@@ -44,6 +44,7 @@ class Example:
 
 
 def draw_degrees(nodes: pd.DataFrame, colours: Colours) -> Figure:
+    """For each view, a histogram of how many other samples each sample is joined to."""
     figure, ((ax,),) = panels(1, 1, height=2.4)
     edges = np.linspace(-0.5, nodes["degree"].max() + 0.5, min(nodes["degree"].max(), 60) + 2)
     for view, degrees in nodes.groupby("view", sort=False)["degree"]:
@@ -55,6 +56,7 @@ def draw_degrees(nodes: pd.DataFrame, colours: Colours) -> Figure:
 
 
 def draw_clusters(examples: list[Example]) -> Figure:
+    """A graph for each view and example subject, with the samples coloured by their cluster."""
     views = examples[0].nodes["view"].unique()
     figure, axes = panels(len(views), len(examples), height=4 if examples[0].images else 2.2)
     for column, example in zip(axes.T, examples, strict=True):
@@ -87,6 +89,7 @@ def draw_clusters(examples: list[Example]) -> Figure:
 
 
 def draw_virtual_paths(example: Example) -> Figure:
+    """One run of co-update: a lane for each view, and a line from each sample to its voucher."""
     figure, ((ax,),) = panels(1, 1, height=2.2)
     figure.set_figwidth(9.6)
     views, admitted = (

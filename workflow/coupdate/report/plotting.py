@@ -8,7 +8,9 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis, XAxis, YAxis
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, NullFormatter
@@ -45,12 +47,14 @@ Colours = dict[str, str]
 def panels(
     rows: int, columns: int, height: float = 2.5, **sharing: Any
 ) -> tuple[Figure, np.ndarray]:
+    """A new figure that fits the page, and its axes as an array [row, column]."""
     size = min(WIDTH, 1.4 + 4.4 * columns), 0.5 + height * rows
     figure = Figure(size, layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **sharing)
 
 
-def as_percent(*axes: Any) -> None:
+def as_percent(*axes: Axis) -> None:
+    """Label the ticks of axes that hold fractions as percentages. Set their limits first."""
     for axis in axes:
         formatter = FuncFormatter(lambda rate, _: PERCENT.format(100 * rate))
         low, high = axis.get_view_interval()
@@ -59,7 +63,7 @@ def as_percent(*axes: Any) -> None:
         axis.set_minor_formatter(formatter if 0 < high < 3 * low else NullFormatter())
 
 
-def rates_from_zero(axis: Any, rates: pd.Series, finest: float = 0) -> None:
+def rates_from_zero(axis: XAxis | YAxis, rates: pd.Series, finest: float = 0) -> None:
     """A logarithmic scale of rates that has a place for 0, a step below the least other one."""
     least = min(-1, floor(log10(max(finest, rates[rates > 0].min())))) if rates.any() else -2
     exponents = np.arange(0, least - 1, -1 if least > -6 else -2)[::-1]
@@ -70,7 +74,7 @@ def rates_from_zero(axis: Any, rates: pd.Series, finest: float = 0) -> None:
     as_percent(axis)
 
 
-def det_line(ax: Axes, points: pd.DataFrame, *style: Any, **named: Any) -> None:
+def det_line(ax: Axes, points: pd.DataFrame, *style: str, **named: Any) -> None:
     """FRR against FAR. Where one of them is 0, only the best such point is drawn."""
     far, frr = points["far"], points["frr"]
     is_worse = (far == 0) & (frr > frr[far == 0].min()) | (frr == 0) & (far > far[frr == 0].min())
@@ -84,6 +88,7 @@ def key(ax: Axes, label: str, **style: Any) -> None:
 
 
 def policy_colour(policy: str) -> str:
+    """The colour that a policy has in every figure; red for one that has none of its own."""
     return POLICY_COLOURS.get(policy, RED)
 
 
@@ -97,7 +102,7 @@ def curve(ax: Axes, rows: pd.DataFrame, measure: str, label: str | None, **style
 
 def finish(figure: Figure, x_label: str = "", from_zero: Sequence[Axes] = ()) -> Figure:
     """One legend for all panels, and the label of the x axes."""
-    entries: dict[str, Any] = {}
+    entries: dict[str, Artist] = {}
     for ax in figure.axes:
         handles, names = ax.get_legend_handles_labels()
         entries |= dict(zip(names, handles, strict=True))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from coupdate.audit.wording import doubt
 from coupdate.config.simulation import Simulation
-from coupdate.decision.wording import without_verdict
+from coupdate.decision.wording import VerdictEntry, without_verdict
 from coupdate.stages import STAGES
 
 
@@ -65,7 +65,7 @@ class Results:
         simulation = Simulation(**self.config["simulation"])
         return simulation.for_views(self.systems[system]["same_samples"]).pairing
 
-    def rows(self, name: str, **where: Any) -> pd.DataFrame:
+    def rows(self, name: str, **where: object) -> pd.DataFrame:
         """The rows of a table with these values; none, if no job made the table."""
         if name not in self.tables:
             return pd.DataFrame(columns=list(where))
@@ -78,7 +78,7 @@ class Results:
         return self.about["lacking"][stage] | late
 
     @property
-    def verdicts(self) -> list[dict[str, Any]]:
+    def verdicts(self) -> list[VerdictEntry]:
         """An entry for each system, also for one whose data cannot give a verdict."""
         entries = {row.system: json.loads(row.entry) for row in self.rows("verdicts").itertuples()}
         for system, reason in self.lacking("decision").items():
@@ -91,7 +91,8 @@ class Results:
         ]
 
 
-def select(table: pd.DataFrame, **where: Any) -> pd.DataFrame:
+def select(table: pd.DataFrame, **where: object) -> pd.DataFrame:
+    """The rows in which each named column has the given value."""
     for column, value in where.items():
         table = table[table[column] == value]
     return table

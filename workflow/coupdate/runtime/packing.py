@@ -17,6 +17,7 @@ NUMBERS = struct.Struct("<III")
 
 
 def pack(kind: str, header: dict[str, Any], arrays: Sequence[np.ndarray]) -> bytes:
+    """Bytes from which `unpack` gets the header and arrays back. `kind` says what they hold."""
     layouts = [(repr(np.lib.format.dtype_to_descr(array.dtype)), array.shape) for array in arrays]
     text = json.dumps(header | {"arrays": layouts}).encode()
     body = text + b"".join(array.tobytes() for array in arrays)

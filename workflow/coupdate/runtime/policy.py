@@ -24,6 +24,7 @@ from coupdate.update.records import (
     NOBODY,
     SIZE,
     Holdings,
+    PartsArray,
     Scratch,
     Source,
 )
@@ -88,6 +89,7 @@ class Policy:
         policy_file.write(Path(path), self.to_bytes())
 
     def to_bytes(self) -> bytes:
+        """What `save` writes: versioned and checksummed, with no pickle."""
         return policy_file.to_bytes(self)
 
     def enrol(self, samples: Sequence[Any], subject: str | None = None) -> Account:
@@ -232,14 +234,20 @@ def _vectors(view: View, features: Sequence[np.ndarray]) -> Any:
 
 
 @calling_parts
-def _attempt(record: Any, *given: Any) -> tuple:
+def _attempt(record: PartsArray, *given: Any) -> tuple:
     """On a copy of the record, which other threads share. The call keeps the copy alive."""
     return _attempt_on(record.copy(), *given)
 
 
 @internal
 def _attempt_on(
-    record: Any, first: tuple, second: tuple, enrolled: int, number: int, time: float, vouched: bool
+    record: PartsArray,
+    first: tuple,
+    second: tuple,
+    enrolled: int,
+    number: int,
+    time: float,
+    vouched: bool,
 ) -> tuple:
     parts = record[0]
     parts.templates = enrolled

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,10 +14,14 @@ from coupdate.runtime.packing import pack, unpack
 from coupdate.runtime.view import View
 from coupdate.update.recipe import Levels, Recipe
 
+if TYPE_CHECKING:
+    from coupdate.runtime.policy import Policy
+
 NAMED_ARRAYS = ("matcher_model", "fitted")
 
 
-def to_bytes(policy: Any) -> bytes:
+def to_bytes(policy: "Policy") -> bytes:
+    """A policy's settings, thresholds and fitted arrays, in the format that `read` takes."""
     views, arrays = [], list[np.ndarray]()
     for view in policy.views:
         named = {group: getattr(view, group) for group in NAMED_ARRAYS}
@@ -41,6 +45,7 @@ def refusal(reason: str) -> bytes:
 
 
 def write(path: Path, data: bytes) -> None:
+    """Replace the file in one step, with one that only its owner can read."""
     with atomic(path) as draft:
         draft.touch(0o600)
         draft.write_bytes(data)

@@ -12,6 +12,7 @@ from coupdate.matchers.bulk import score_many
 from coupdate.matchers.distances import METRICS
 from coupdate.matchers.registry import make_matcher
 from coupdate.matchers.vectors import VectorMatcher
+from coupdate.parts.base import Normalisation
 from coupdate.update.records import BY_TABLE, NO_SCORE
 
 
@@ -49,10 +50,10 @@ class View:
             matcher.model = self.matcher_model
         return matcher
 
-    def metric(self, normalisation: Any) -> int:
+    def metric(self, normalisation: Normalisation) -> int:
         return METRICS[normalisation.metric(self.matcher["metric"])] if self.size else BY_TABLE
 
-    def features(self, sample: Any, normalisation: Any) -> Any:
+    def features(self, sample: object, normalisation: Normalisation) -> np.ndarray | None:
         """What the gallery sees of a sample, or None for a failure to acquire."""
         if not self.size:
             return self._checked(sample)
@@ -78,7 +79,7 @@ class View:
         is_table = self.matcher["name"] == "vectors"
         return self.instance if is_table else VectorMatcher(self.matcher["metric"])
 
-    def _checked(self, sample: Any) -> Any:
+    def _checked(self, sample: object) -> np.ndarray | None:
         if sample is None or hasattr(sample, "reason"):
             return None
         features = np.array(sample)  # a copy, so that the account cannot change

@@ -14,7 +14,7 @@ from coupdate.samples.sample import clean_id
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
 NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)$"
 MAYBE_THOUSANDS = r"^[+-]?(\d{1,3}|[1-9]\d{0,2}[.,]\d{3}|)$"
-ROWS_THAT_SHOW_A_HABIT = 5
+LEAST_CELLS_COMPARED = 5
 
 
 @dataclass(frozen=True)
@@ -147,10 +147,10 @@ class Block:
         decimals = pc.binary_length(pc.replace_substring_regex(cells[-1000:], r"^.*?(\d*)$", r"\1"))
         above, last = decimals.to_numpy()[:-1], decimals[-1].as_py()
         numeric = pc.match_substring_regex(cells[-1000:-1], r"[.,]\d+$").false_count == 0
-        unusual = numeric and len(above) >= ROWS_THAT_SHOW_A_HABIT and last < above.min()
-        if unusual and len(self.columns) > ROWS_THAT_SHOW_A_HABIT:
+        unusual = numeric and len(above) >= LEAST_CELLS_COMPARED and last < above.min()
+        if unusual and len(self.columns) > LEAST_CELLS_COMPARED:
             # A matrix ends on its diagonal, which may be a plain 0 or 1 throughout.
-            steps = range(-ROWS_THAT_SHOW_A_HABIT, 0)
+            steps = range(-LEAST_CELLS_COMPARED, 0)
             unusual = len({self.columns[step][step].as_py() for step in steps}) > 1
         if unusual or (not cells[-1].as_py() and len(above) and above.all()):
             self.fail(

@@ -20,6 +20,10 @@ def sample_digest(path: str) -> str:
 
 
 def read_sample_file(path: str, expected: str) -> bytes:
+    """The file's bytes, provided that `sample_digest` would still give `expected`.
+
+    Raises InputError if the file has changed, and FailureToAcquire if it never could be read.
+    """
     try:
         _check_size(path)
         data = Path(path).read_bytes()

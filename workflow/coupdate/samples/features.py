@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from coupdate.errors import InputError
 from coupdate.samples.cells import Block
 
-MOST_ARE = 0.75
+MAJORITY_SHARE = 0.75
 """Columns stand apart where this share of all are alike, and they are not."""
 LEAST_FAMILY = 6
 OTHER_SCALE = 100
@@ -66,7 +66,7 @@ def check_alike(path: str, names: list[str], values: np.ndarray, standardised: b
     values = np.nan_to_num(values[:: 1 + len(values) // 5000])
     stems = np.array([re.sub(r"\d+", "#", name) for name in names])
     stem, count = Counter(stems).most_common(1)[0]
-    is_family = "#" in stem and count >= max(LEAST_FAMILY, MOST_ARE * len(names))
+    is_family = "#" in stem and count >= max(LEAST_FAMILY, MAJORITY_SHARE * len(names))
     spread, size = values.std(axis=0, dtype=float), np.abs(values).mean(axis=0, dtype=float)
     whole = (values % 1 == 0).all(axis=0) & (spread > 0)
     reasons = {
@@ -74,7 +74,7 @@ def check_alike(path: str, names: list[str], values: np.ndarray, standardised: b
         "are named as if they described the sample": np.isin(
             np.char.lower(names), [*NEVER_FEATURES]
         ),
-        "hold only whole numbers, unlike the others": whole & (whole.mean() <= 1 - MOST_ARE),
+        "hold only whole numbers, unlike the others": whole & (whole.mean() <= 1 - MAJORITY_SHARE),
         "are on another scale than the others": (
             (spread > OTHER_SCALE * np.median(spread[spread > 0] if spread.any() else 0))
             & (not standardised)

@@ -29,12 +29,14 @@ def load_image(path: str | Path) -> np.ndarray:
 
 
 def is_image(path: Path) -> bool:
+    """Whether the file's contents decode as an image, whatever its name."""
     with suppress(FailureToAcquire, OSError):
         return load_image(path).size > 0
     return False
 
 
 def decode_image(data: bytes) -> np.ndarray:
+    """An upright 2-D uint8 array from an image file's bytes. Raises FailureToAcquire."""
     try:
         if data.startswith(WSQ_MAGIC):
             return _decode_wsq(data)

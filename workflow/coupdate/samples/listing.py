@@ -41,6 +41,7 @@ def files_under(folder: str) -> list[str]:
 
 
 def list_files(folder: str, view: FileView) -> Listing:
+    """The samples that the view's manifest or pattern finds, in order, and the files skipped."""
     names = files_under(folder)
     if view.manifest:
         samples = _listed(folder, view.manifest)

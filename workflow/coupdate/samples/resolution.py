@@ -27,6 +27,7 @@ LEAST_PEAK = 3
 
 
 def check_prints(files: Files, dpi: float) -> None:
+    """Raise InputError if the spacing of the ridges in these images is far from that at `dpi`."""
     images = _readable(files, ImageFiles())
     periods = [period for image in images if (period := ridge_period(image))]
     if 2 * len(periods) > len(images):
@@ -34,6 +35,7 @@ def check_prints(files: Files, dpi: float) -> None:
 
 
 def check_templates(files: Files, reader: TemplateFiles) -> None:
+    """Raise InputError if the spacing of the minutiae does not fit the stated resolution."""
     templates = _readable(files, reader)
     points = [rows[:, 0] + 1j * rows[:, 1] for rows in templates if len(rows) >= 15]
     spacings = [np.median(np.sort(abs(each[:, None] - each), axis=1)[:, 3]) for each in points]

@@ -46,6 +46,7 @@ def natural(text: str) -> tuple[list[str | int], str]:
 
 
 def time_order(sample: Sample) -> tuple:
+    """A sort key: subject, date, session, capture, id. An ambiguous session raises InputError."""
     if not sample.date and YEAR_LAST.search(sample.session):
         raise InputError(
             f"the session '{sample.session}' could have its day or its month first, so sessions"

@@ -169,6 +169,7 @@ def open_table(
 
 
 def is_parquet(path: str) -> bool:
+    """True for a file that starts as Parquet does, whatever its name, and for any folder."""
     return Path(path).is_dir() or _first_bytes(path, 4) == b"PAR1"
 
 
@@ -252,6 +253,7 @@ def word_blocks(path: str, decimal: str | None = None) -> Iterator[tuple[Block, 
 
 
 def first_lines(path: str) -> list[str]:
+    """HEADER_SEARCH_LINES lines, padded with "". Raises InputError unless there is UTF-8 text."""
     if _first_bytes(path, 2) in (b"PK", b"\xd0\xcf"):
         raise InputError(f"{path} is a workbook or an archive. Save the table as UTF-8 CSV.")
     try:
@@ -267,6 +269,7 @@ def first_lines(path: str) -> list[str]:
 
 
 def check_is_file(path: str) -> None:
+    """Raise InputError, with the absolute path, if there is no file there."""
     if not Path(path).is_file():
         raise InputError(f"There is no file {Path(path).absolute()}. Correct the path.")
 

@@ -32,7 +32,8 @@ class Vectors:
 
     def digest(self, row: int) -> str:
         short = self.values.shape[1] < LEAST_VALUES_OF_A_DUPLICATE
-        return digest_bytes(self.values[row].tobytes() + self.samples[row].sample.encode() * short)
+        name = self.samples[row].sample.encode() if short else b""
+        return digest_bytes(self.values[row].tobytes() + name)
 
 
 class VectorRows:

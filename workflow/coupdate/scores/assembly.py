@@ -29,6 +29,10 @@ def assemble(
     about: About,
     min_max: bool,
 ) -> None:
+    """Write a view's store in `folder`, with no scores for failures and duplicates.
+
+    `keys` has each sample's key in the shards. With `min_max`, scores are rescaled to 0-1.
+    """
     stored = {Path(path).stem: read_entries(path) for path in shards}
     by_key = {entry.key: entry for entries in stored.values() for entry in entries}
     entries = [by_key[key] for key in keys]
@@ -70,6 +74,7 @@ def _parts(tiles: Sequence[str]) -> list[Part]:
 
 
 def check_most_succeeded(view: str, samples: Sequence[Sample], failed: dict[int, str]) -> None:
+    """Raise InputError, with the commonest cause, if over half the samples gave no features."""
     if 2 * len(failed) > len(samples):
         cause, count = Counter(failed.values()).most_common(1)[0]
         example = next(samples[index].sample for index in failed if failed[index] == cause)

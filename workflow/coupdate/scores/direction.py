@@ -6,13 +6,13 @@ from coupdate.errors import InputError
 
 PLAIN_SHARE = 0.7
 STANDARD_ERRORS = 3
-ENOUGH = 100_000
+MOST_SCORES_CHECKED = 100_000
 
 
 def check_direction(genuine: np.ndarray, impostor: np.ndarray, place: str, remedy: str) -> None:
     """Raise when genuine scores rank below impostor scores, by far more than chance allows."""
     genuine, impostor = (
-        np.sort(scores[:: 1 + len(scores) // ENOUGH]) for scores in (genuine, impostor)
+        np.sort(scores[:: 1 + len(scores) // MOST_SCORES_CHECKED]) for scores in (genuine, impostor)
     )
     genuine, impostor = genuine[~np.isnan(genuine)], impostor[~np.isnan(impostor)]
     if not (len(genuine) and len(impostor)):

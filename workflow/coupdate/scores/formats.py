@@ -75,6 +75,7 @@ def names_no_subjects(view: ScoreView) -> bool:
 
 
 def read_rows(view: ScoreView) -> Iterator[Rows]:
+    """Blocks of the file's comparisons. A bob or bozorth3 file with a header is read as a table."""
     has_header = view.format in ("bob", "bozorth3") and (
         is_parquet(view.scores)
         or any(

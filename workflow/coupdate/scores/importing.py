@@ -18,7 +18,7 @@ from coupdate.scores.roster import Roster
 from coupdate.scores.store import About, Pairs, samples_table
 
 MAX_ROWS = 100_000_000
-GLANCE = 100_000
+ROWS_CHECKED_FOR_PRECISION = 100_000
 """Enough rows to see a fault that runs through the whole file."""
 MOST_MERGED = 0.02
 LEAST_OF_A_CONSTANT_RUN = 10
@@ -37,12 +37,13 @@ class Imported:
 
 
 def import_scores(view: ScoreView, excluded: Collection[str] = ()) -> Imported:
+    """A file's samples and float32 scores, higher for more alike. Faults raise InputError."""
     if not (named := not names_no_subjects(view)):
         view = view.model_copy(update={"format": "lists"})
     roster = Roster(view)
     pairs, lines, attacks = _read(view, roster)
     samples = roster.samples()
-    remarks = [f"{attacks:,} rows of presentation attacks were set aside."] * bool(attacks)
+    remarks = [f"{attacks:,} rows of presentation attacks were set aside."] if attacks else []
     if named:
         samples, pairs = _with_anonymous_probes_numbered(roster, samples, pairs)
         samples = _renumber_in_time_order(samples, pairs)
@@ -88,7 +89,7 @@ def _read(view: ScoreView, roster: Roster) -> tuple[Pairs, np.ndarray, int]:
     for rows in read_rows(view):
         attacks += rows.attacks
         if not blocks:
-            _check_precision(view, rows.score[:GLANCE])
+            _check_precision(view, rows.score[:ROWS_CHECKED_FOR_PRECISION])
         score = rows.score.astype(np.float32)
         for code in codes:
             if code is not None:

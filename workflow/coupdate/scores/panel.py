@@ -3,8 +3,7 @@
 A verdict needs each subject's own pairs, and every sample against the panel.
 """
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -32,12 +31,16 @@ def choose_panel(subjects: Iterable[str], size: int = ASKED_OF_A_FILE) -> np.nda
     return chosen
 
 
-def is_needed(subjects: np.ndarray, panel: np.ndarray, one: Any, other: Any) -> np.ndarray:
+def is_needed(
+    subjects: np.ndarray, panel: np.ndarray, one: np.ndarray, other: np.ndarray
+) -> np.ndarray:
     """Whether a verdict needs the pairs of these samples. `subjects` are numbers."""
     return panel[one] | panel[other] | (subjects[one] == subjects[other])
 
 
-def count_lacking(subjects: Iterable[str], blocks: Iterable[Any], symmetric: bool) -> int:
+def count_lacking(
+    subjects: Iterable[str], blocks: Iterable[Sequence[np.ndarray]], symmetric: bool
+) -> int:
     """The pairs that a verdict needs and that these blocks of pairs do not have."""
     codes, panel = pd.factorize(np.asarray(subjects, object))[0], choose_panel(subjects)
     outside = np.bincount(codes[~panel])

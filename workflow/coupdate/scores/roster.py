@@ -49,7 +49,7 @@ class Roster:
             ]
         else:
             found = [(sample, "") for sample in ids]
-        mentions = [Mention(name * two_sided, *each) for each in found]
+        mentions = [Mention(name if two_sided else "", *each) for each in found]
         if new := [code for code, mention in enumerate(mentions) if mention not in self.numbers]:
             first_line = np.zeros(len(found), lines.dtype)  # 0 for an id that no row has
             first_line[codes[::-1]] = lines[::-1]
@@ -76,7 +76,8 @@ class Roster:
                     " Correct one."
                 )
             seen.add((side, name))
-            sample = describe(name) or Sample(name, subject, capture=name * relative[side])
+            capture = name if relative[side] else ""
+            sample = describe(name) or Sample(name, subject, capture=capture)
             if not (subject := subject or sample.subject):
                 raise InputError(f"{place}: {self._why_unknown(name)}")
             full_name = (

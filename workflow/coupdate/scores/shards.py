@@ -11,7 +11,7 @@ import numpy as np
 
 from coupdate.errors import FailureToAcquire, InputError
 from coupdate.files import digest, digest_bytes
-from coupdate.matchers.base import Failure, Features
+from coupdate.matchers.base import Failure, Features, Matcher
 from coupdate.samples.contents import LEAST_VALUES_OF_A_DUPLICATE
 from coupdate.scores.arrays import load_arrays, save_arrays
 
@@ -74,17 +74,20 @@ class Shard:
 
 
 def read_entries(path: str | Path) -> list[Entry]:
+    """What a shard's file says of each of its samples, without loading their features."""
     with load_arrays(path) as stored:
         return [Entry(*entry) for entry in json.loads(stored["entries"].item())]
 
 
 def content_digest(sample: np.ndarray) -> str | None:
+    """A hash of a decoded sample; None for one so short that it could equal another by chance."""
     if sample.size < LEAST_VALUES_OF_A_DUPLICATE:
         return None
     return digest_bytes(str(sample.shape).encode() + sample.tobytes())
 
 
-def extract_shard(matcher: Any, read: Reader, items: Sequence[Item]) -> Shard:
+def extract_shard(matcher: Matcher, read: Reader, items: Sequence[Item]) -> Shard:
+    """The features of these samples, in order, with a `Failure` for each one that gives none."""
     entries, features = [], []
     for batch in _batches(read, items):
         readable = [(item, sample) for item, sample in batch if isinstance(sample, np.ndarray)]
@@ -124,11 +127,11 @@ def _batches(read: Reader, items: Sequence[Item]) -> Iterator[list[tuple[Item, F
     yield batch
 
 
-def _eyes(matcher: Any, items: Sequence[Item]) -> dict[str, Any]:
+def _eyes(matcher: Matcher, items: Sequence[Item]) -> dict[str, Any]:
     return {"eyes": [item.eyes for item in items]} if getattr(matcher, "takes_eyes", False) else {}
 
 
-def _extract(matcher: Any, readable: list[tuple[Item, np.ndarray]]) -> list[Features]:
+def _extract(matcher: Matcher, readable: list[tuple[Item, np.ndarray]]) -> list[Features]:
     if not readable:
         return []
     items, samples = zip(*readable, strict=True)
@@ -138,7 +141,7 @@ def _extract(matcher: Any, readable: list[tuple[Item, np.ndarray]]) -> list[Feat
     return results
 
 
-def _checked(result: Any) -> Features:
+def _checked(result: object) -> Features:
     if result is None or isinstance(result, Failure):
         return result or Failure("no features")
     if (array := np.asarray(result)).dtype.hasobject:

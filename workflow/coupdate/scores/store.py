@@ -90,6 +90,7 @@ def _side(samples: pd.DataFrame, side: str) -> tuple[np.ndarray, pa.Array]:
 def write_store(
     folder: str | Path, samples: pd.DataFrame, about: About, blocks: Iterable[Pairs]
 ) -> None:
+    """Write the files that `Store` reads, holding only one block of scores at a time."""
     sides = [_side(samples, side) for side in ("probe", "reference")]
     codes = [np.searchsorted(rows, np.arange(len(samples))).astype(np.int32) for rows, _ in sides]
     write_json(Path(folder) / ABOUT, {"format_version": FORMAT_VERSION, **asdict(about)}, indent=1)

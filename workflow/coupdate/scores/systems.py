@@ -1,17 +1,23 @@
 """Which subjects and samples of a system's views go together."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
 from coupdate.files import digest
 from coupdate.samples.sample import is_numbered
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+Capture = Any
+"""A row of a samples table, as `itertuples` gives it."""
+
 BY_ORDER = "their order"
-LABELS: dict[str, Callable[[Any], Any]] = {
+LABELS: dict[str, Callable[[Capture], Hashable]] = {
     "session and sample name": lambda each: each.capture and (each.session, each.capture),
     "file name": lambda each: (
         not (each.capture or is_numbered(each)) and (each.session, PurePosixPath(each.sample).stem)
@@ -24,7 +30,7 @@ class Sampled(Protocol):
     """A store, or anything else with a table of samples."""
 
     @property
-    def samples(self) -> Any: ...
+    def samples(self) -> "pd.DataFrame": ...
 
     @property
     def subjects(self) -> list[str]: ...
@@ -91,25 +97,25 @@ def pair_up(
     return how, list(map(Member, names, subjects, rows))
 
 
-def _captures(store: Sampled, roles: Sequence[str]) -> dict[str, list[Any]]:
+def _captures(store: Sampled, roles: Sequence[str]) -> dict[str, list[Capture]]:
     table = store.samples
     table = table[(table["status"] != "duplicate") & table["role"].isin(roles)]
-    captures: dict[str, list[Any]] = {}
+    captures: dict[str, list[Capture]] = {}
     for capture in table[["sample", "subject", "session", "capture", "date"]].itertuples():
         captures.setdefault(capture.subject, []).append(capture)
     return captures
 
 
-def _in_order(own: list[list[Any]]) -> np.ndarray:
+def _in_order(own: list[list[Capture]]) -> np.ndarray:
     count = min(map(len, own))
     return np.array([[capture.Index for capture in captures[:count]] for captures in own], int)
 
 
-def _by_label(own: list[list[Any]], label: Callable[[Any], Any]) -> np.ndarray:
+def _by_label(own: list[list[Capture]], label: Callable[[Capture], Hashable]) -> np.ndarray:
     """Captures that share a label within a view, as those of one session may, pair up in order."""
-    views: list[dict[Any, int]] = []
+    views: list[dict[Hashable, int]] = []
     for captures in own:
-        seen: Counter[Any] = Counter()
+        seen: Counter[Hashable] = Counter()
         views.append({})
         for capture in captures:
             if key := label(capture):

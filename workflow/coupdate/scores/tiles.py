@@ -4,16 +4,18 @@ Direction 0 has the rows as probes. Direction 1 has them as references, and is t
 matcher that is not symmetric.
 """
 
-from typing import Any
-
 import numpy as np
 
 from coupdate.errors import InputError
-from coupdate.matchers.base import acquired
+from coupdate.matchers.base import Matcher, acquired
 from coupdate.scores.shards import Shard
 
 
-def score_tile(matcher: Any, rows: Shard, columns: Shard) -> np.ndarray:
+def score_tile(matcher: Matcher, rows: Shard, columns: Shard) -> np.ndarray:
+    """float32 [direction, row, column], with NaN for failures.
+
+    A shard against itself has one direction, filled only above the diagonal if it is symmetric.
+    """
     symmetric = getattr(matcher, "symmetric", False)
     (at_rows, left), (at_columns, right) = acquired(rows.features), acquired(columns.features)
     if rows.entries == columns.entries:
@@ -28,7 +30,7 @@ def score_tile(matcher: Any, rows: Shard, columns: Shard) -> np.ndarray:
     return tile
 
 
-def _triangle(matcher: Any, features: list[np.ndarray]) -> np.ndarray:
+def _triangle(matcher: Matcher, features: list[np.ndarray]) -> np.ndarray:
     """Each pair once, above the diagonal, in the largest rectangles that allow it."""
     scores = np.full((len(features), len(features)), np.nan, np.float32)
     spans = [(0, len(features))]
@@ -41,7 +43,9 @@ def _triangle(matcher: Any, features: list[np.ndarray]) -> np.ndarray:
     return scores
 
 
-def _compare(matcher: Any, probes: list[np.ndarray], references: list[np.ndarray]) -> np.ndarray:
+def _compare(
+    matcher: Matcher, probes: list[np.ndarray], references: list[np.ndarray]
+) -> np.ndarray:
     shape = len(probes), len(references)
     if not all(shape):
         return np.empty(shape, np.float32)

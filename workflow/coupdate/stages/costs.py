@@ -36,6 +36,7 @@ class Cost(NamedTuple):
 
 
 def generation(study: Study) -> Cost:
+    """The cost of drawing all of a study's synthetic images."""
     synthetic = study.synthetic
     assert synthetic is not None
     each = synthetic.sessions * synthetic.samples_per_session * len(synthetic.traits)
@@ -43,42 +44,51 @@ def generation(study: Study) -> Cost:
 
 
 def storing(view: Extent) -> Cost:
+    """The cost of writing a view's computed scores to its store."""
     return Cost(seconds=view.pairs / PAIRS_STORED_A_SECOND)
 
 
 def importing(view: Extent) -> Cost:
+    """The cost of storing a user's score file, all of which is held in memory."""
     return Cost(WORKING_BYTES + BYTES_AN_IMPORTED_PAIR * view.pairs, 2 * storing(view).seconds)
 
 
 def report(study: Study) -> Cost:
+    """The cost of drawing the figures and writing the page, which grows with the systems."""
     return Cost(REPORT_BYTES, SECONDS_TO_DRAW_A_SYSTEM * len(study.systems))
 
 
 def reading(study: Study, views: list[Extent]) -> Cost:
+    """The cost of one pass over these views' stored scores."""
     return Cost(seconds=sum(view.pairs for view in views) / PAIRS_READ_A_SECOND)
 
 
 def rates(study: Study, views: list[Extent]) -> Cost:
+    """The cost of a few passes over one view's scores, with its genuine pairs kept in memory."""
     memory = WORKING_BYTES + BYTES_A_GENUINE_PAIR * views[0].genuine_pairs
     return Cost(memory, 0.5 + 3 * reading(study, views).seconds)
 
 
 def simulation(study: Study, views: list[Extent]) -> Cost:
+    """The cost of playing every policy over all runs, for one system and one fraction."""
     settings = study.simulation
     attempts = settings.runs * _stream_length(study, views) * len(settings.policies)
     return _in_memory(study, views, attempts / ATTEMPTS_PLAYED_A_SECOND)
 
 
 def models(study: Study, views: list[Extent]) -> Cost:
+    """The cost of predicting one system's curves at each repeat of its thresholds."""
     attempts = study.thresholds.repeats * _stream_length(study, views)
     return _in_memory(study, views, attempts / ATTEMPTS_MODELLED_A_SECOND)
 
 
 def graphs(study: Study, views: list[Extent]) -> Cost:
+    """The cost of finding one system's clusters and trying its subjects' first templates."""
     return _in_memory(study, views, SECONDS_TO_EXPLORE_A_SUBJECT)
 
 
 def decision(study: Study, views: list[Extent]) -> Cost:
+    """The cost of the search for one system's policy, which grows with its samples."""
     samples = sum(view.samples for view in views)
     tables = sum(min(MOST_MATRIX_BYTES, 2 * BYTES_A_SCORE * view.samples**2) for view in views)
     seconds = SECONDS_TO_DECIDE + samples / SAMPLES_DECIDED_A_SECOND
@@ -86,6 +96,7 @@ def decision(study: Study, views: list[Extent]) -> Cost:
 
 
 def classifiers(study: Study, views: list[Extent]) -> Cost:
+    """The cost of all the classifiers' protocols on one system, which grows with its trials."""
     trials = min(MOST_TRIALS, *(2 * view.subjects * view.samples for view in views))
     seconds = min(trials / TRIALS_A_SECOND, 3 + trials / (10 * TRIALS_A_SECOND))
     return Cost(

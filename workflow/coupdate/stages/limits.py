@@ -29,15 +29,17 @@ def check_limits(study: Study, extents: Extents) -> None:
 
 
 def too_many_pairs(study: Study, name: str, view: Extent) -> str | None:
+    """A message with the remedy if the view has more pairs than `limits.pairs`, and else None."""
     if view.pairs <= study.limits.pairs:
         return None
-    return (
+    message = (
         f"views.{name}: {view.samples:,} samples make {view.pairs:,} pairs, about"
         f" {view.pairs * DISK_BYTES_A_PAIR / 1e9:,.1f} GB on disk. The limit is"
         f" {study.limits.pairs:,}. Set samples_per_subject, or raise limits.pairs."
-        + " Or build only the target `decision`, which has no such limit."
-        * _can_have_verdict(view)
     )
+    if _can_have_verdict(view):
+        message += " Or build only the target `decision`, which has no such limit."
+    return message
 
 
 def _can_have_verdict(view: Extent) -> bool:

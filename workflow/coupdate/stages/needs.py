@@ -9,10 +9,12 @@ TOO_MANY_VIEWS = "Template update takes a system of one view or two."
 
 
 def nothing(study: Study, views: Extents) -> str | None:
+    """For an analysis that any data can have: always None."""
     return None
 
 
 def subjects(study: Study, views: Extents) -> str | None:
+    """Needs every view's scores to say whose samples they are of."""
     for name, view in views.items():
         if not view.subjects:
             return (
@@ -23,11 +25,13 @@ def subjects(study: Study, views: Extents) -> str | None:
 
 
 def several_views(study: Study, views: Extents) -> str | None:
+    """Needs two views or more, all with named subjects."""
     reason = None if len(views) > 1 else "Classifier update needs a system of two views or more."
     return subjects(study, views) or reason
 
 
 def all_pairs(study: Study, views: Extents) -> str | None:
+    """Needs one view or two, with named subjects and every sample scored against every other."""
     if len(views) > MOST_VIEWS:
         return TOO_MANY_VIEWS
     for name, view in views.items():
@@ -40,6 +44,7 @@ def all_pairs(study: Study, views: Extents) -> str | None:
 
 
 def the_verdicts_pairs(study: Study, views: Extents) -> str | None:
+    """Needs one view or two, with each subject's own pairs and all samples against the panel."""
     if len(views) > MOST_VIEWS:
         return TOO_MANY_VIEWS
     for name, view in views.items():
@@ -55,12 +60,14 @@ def the_verdicts_pairs(study: Study, views: Extents) -> str | None:
 
 
 def a_policy(study: Study, views: Extents) -> str | None:
+    """Needs all pairs, and one of `simulation.policies` that can run on this many views."""
     if not applicable(study.simulation.policies, len(views)):
         return "All of simulation.policies need two views. Add self."
     return all_pairs(study, views)
 
 
 def the_papers_protocol(study: Study, views: Extents) -> str | None:
+    """Needs a simulation of self- or co-update with none of the settings that the models lack."""
     if reason := a_policy(study, views):
         return reason
     simulation = study.simulation

@@ -21,4 +21,5 @@ def wander(
 
 
 def to_image(values: np.ndarray) -> np.ndarray:
+    """uint8 grey levels, with values outside 0 to 255 clipped."""
     return values.clip(0, 255).astype(np.uint8)

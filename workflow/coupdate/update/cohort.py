@@ -1,16 +1,16 @@
 """The cohort: other people, each enrolled in a gallery of the policy's own kind."""
 
-from typing import Any
-
 import numpy as np
 
 from coupdate.compiled import calling_parts, kernel
 from coupdate.update import dispatch
-from coupdate.update.records import MODEL_ROWS, NO_SCORE, NOBODY
+from coupdate.update.records import MODEL_ROWS, NO_SCORE, NOBODY, PartsArray
 
 
 @calling_parts
-def enrol_cohort(record: Any, vectors: np.ndarray, starts: np.ndarray, metric: int) -> np.ndarray:
+def enrol_cohort(
+    record: PartsArray, vectors: np.ndarray, starts: np.ndarray, metric: int
+) -> np.ndarray:
     """A model for each person, whose samples are the rows from one start to the next."""
     parts, attempt = record[0], record[0].attempt
     models = np.zeros((len(starts) - 1, MODEL_ROWS, vectors.shape[1]), np.float32)
@@ -24,7 +24,7 @@ def enrol_cohort(record: Any, vectors: np.ndarray, starts: np.ndarray, metric: i
 
 @calling_parts
 def score_cohort(
-    record: Any,
+    record: PartsArray,
     scores: np.ndarray,
     starts: np.ndarray,
     models: np.ndarray,

@@ -11,6 +11,7 @@ import numpy as np
 from coupdate.compiled import inlined, internal
 from coupdate.errors import InputError
 from coupdate.parts import built_in, part_class
+from coupdate.update.records import PartsRecord
 
 _plugins: list[tuple[str, Any]] = []
 _handles: dict[tuple, int] = {}
@@ -43,15 +44,15 @@ def _dispatcher(kind: str, method: str) -> Callable[..., float]:
     """A function of the part's handle, the PARTS record, and the method's arguments."""
 
     @internal(_nrt=True)
-    def plugin(chosen: int, parts: Any, arguments: tuple) -> float:
+    def plugin(chosen: int, parts: PartsRecord, arguments: tuple) -> float:
         attempt = parts.attempt
         with numba.objmode(result="float64"):
             result = _call_plugin(chosen, method, attempt, arguments)
         return result  # noqa: RET504 (numba cannot return from inside the block)
 
-    def branch(own_handle: int, own: Any, otherwise: Any) -> Any:
+    def branch(own_handle: int, own: Callable, otherwise: Callable) -> Callable:
         @internal(inline="always")
-        def call(chosen: int, parts: Any, arguments: tuple) -> float:
+        def call(chosen: int, parts: PartsRecord, arguments: tuple) -> float:
             if chosen == own_handle:
                 return np.float64(own(parts, *arguments))
             return otherwise(chosen, parts, arguments)

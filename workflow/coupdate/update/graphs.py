@@ -49,6 +49,7 @@ def best_enrolment(edges: np.ndarray, usable: np.ndarray, count: int) -> list[in
 
 
 def describe_graphs(population: Population, thresholds: np.ndarray) -> dict[str, pd.DataFrame]:
+    """Tables of each sample's cluster, degree and reach, and of each subject's totals by view."""
     nodes = []
     for subject, (member, span) in enumerate(
         zip(population.members, population.spans, strict=True)
@@ -88,11 +89,12 @@ def example_edges(
 ) -> dict[str, pd.DataFrame]:
     """The graphs to draw: of the subjects named, or else of the easiest and the hardest.
 
-    Ease is the share of samples in the dominant cluster and then the mean degree, over all views.
+    The easiest has the largest share of its samples in the dominant cluster, averaged over the
+    views, and the hardest the smallest. The mean degree breaks ties.
     """
-    ease = clusters.assign(share=clusters["dominant_size"] / clusters["samples"])
+    with_shares = clusters.assign(share=clusters["dominant_size"] / clusters["samples"])
     ranked = (
-        ease.groupby("subject")[["share", "mean_degree"]]
+        with_shares.groupby("subject")[["share", "mean_degree"]]
         .mean()
         .sort_values(["share", "mean_degree"])
     )

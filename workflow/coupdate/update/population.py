@@ -100,6 +100,7 @@ def choose_members(
 
 
 def load_population(stores: Sequence[Store], chosen: list[Member]) -> Population:
+    """All scores among the chosen subjects, in memory. Raises Unsupported for fewer than two."""
     if len(chosen) < 2:
         raise Unsupported(
             "Fewer than two subjects have samples enough to enrol and test, and few enough to "

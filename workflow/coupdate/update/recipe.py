@@ -10,7 +10,15 @@ import numpy as np
 from coupdate.files import digest_bytes
 from coupdate.parts import KINDS, built_in, part_class
 from coupdate.update.dispatch import handle
-from coupdate.update.records import ATTEMPT, MEMBER, MODEL_ROWS, MOST_VIEWS, Holdings, Scratch
+from coupdate.update.records import (
+    ATTEMPT,
+    MEMBER,
+    MODEL_ROWS,
+    MOST_VIEWS,
+    Holdings,
+    PartsArray,
+    Scratch,
+)
 
 NO_CAP = np.iinfo(np.int32).max
 PACKAGE = Path(__file__).parents[1]
@@ -93,7 +101,7 @@ class Levels:
 
 def assemble(
     recipe: Recipe, levels: Levels, templates: int, as_one_system: bool, learns_rejects: bool
-) -> np.ndarray:
+) -> PartsArray:
     """One PARTS record, in an array."""
     parts, views = np.zeros(1, PARTS), len(levels.scale)
     values = {key: value for key, value in recipe.settings.items() if key in _SETTINGS} | {
@@ -118,11 +126,12 @@ def assemble(
 
 
 def empty_holdings(room: int, features: int) -> Holdings:
+    """One view of a new account, with room for `room` templates and a model of zeros."""
     model = np.zeros((MODEL_ROWS, features), np.float32)
     return Holdings(np.zeros(room, MEMBER), model, np.zeros(2, np.int32))
 
 
-def scratch_for(parts: np.ndarray, room: int) -> Scratch:
+def scratch_for(parts: PartsArray, room: int) -> Scratch:
     """For galleries of at most `room` templates."""
     cap, nearest = int(parts["cap"][0]), int(parts["cohort_nearest"][0])
     side = cap + 1 if cap < room else 0

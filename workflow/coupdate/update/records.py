@@ -46,6 +46,11 @@ ATTEMPT = np.dtype(
     align=True,
 )
 
+PartsRecord = np.record
+"""A policy's parts, settings and current attempt. `recipe.PARTS` lists its fields."""
+PartsArray = np.ndarray
+"""An array of one PartsRecord, which is how Python hands it to compiled code."""
+
 MEMBER = np.dtype(
     [
         ("capture", "i4"),

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from coupdate.compiled import calling_parts
 from coupdate.config.simulation import Review
 from coupdate.update.population import Population
 from coupdate.update.recipe import Levels, Recipe, assemble, empty_holdings, scratch_for
-from coupdate.update.records import NOBODY, Scratch
+from coupdate.update.records import NOBODY, PartsArray, Scratch
 from coupdate.update.review import most_suspect
 from coupdate.update.step import Account, Sources, drop, reset, step
 from coupdate.update.streams import Streams
@@ -70,18 +69,18 @@ def simulate(
 
 
 @cache
-def _parts(recipe: Recipe, spread: tuple[float, ...], templates: int) -> np.ndarray:
+def _parts(recipe: Recipe, spread: tuple[float, ...], templates: int) -> PartsArray:
     levels = Levels(0, spread)
     return assemble(recipe, levels, templates, as_one_system=False, learns_rejects=True)
 
 
 @calling_parts
 def _play(
-    record: Any,
+    record: PartsArray,
     sources: Sources,
     account: Account,
     scratch: Scratch,
-    streams: tuple[Any, ...],
+    streams: tuple[np.ndarray, np.ndarray, np.ndarray, int],
     thresholds: np.ndarray,
     review: tuple[int, int],
     history: tuple[np.ndarray, ...],

@@ -5,8 +5,6 @@ record, whose `attempt` says what comes in and what came of it. `sources` and `a
 entry for each of two views; a system of one view gives its own twice.
 """
 
-from typing import Any
-
 import numpy as np
 
 from coupdate.compiled import inlined
@@ -22,6 +20,7 @@ from coupdate.update.records import (
     SIZE,
     UPDATE,
     Holdings,
+    PartsRecord,
     Scratch,
     Source,
 )
@@ -33,7 +32,8 @@ Account = tuple[Holdings, Holdings]
 
 
 @inlined
-def step(parts: Any, sources: Sources, account: Account, scratch: Scratch) -> None:
+def step(parts: PartsRecord, sources: Sources, account: Account, scratch: Scratch) -> None:
+    """Play one attempt: the results go into `parts.attempt`, and the account changes in place."""
     # Each view is named, since picking one by a variable would copy all its arrays' headers.
     score_view(parts, np.intp(0), sources[0], account[0], scratch)
     if parts.views == 2:
@@ -48,7 +48,8 @@ def step(parts: Any, sources: Sources, account: Account, scratch: Scratch) -> No
 
 
 @inlined
-def accept_or_reject(parts: Any) -> None:
+def accept_or_reject(parts: PartsRecord) -> None:
+    """From the views' scores, set the attempt's summed score, update margin and acceptance."""
     attempt, total = parts.attempt, 0.0
     margin = update_margin = np.float32(0)
     for view in range(parts.views):
@@ -87,7 +88,7 @@ def _row(source: Source, capture: int) -> int:
 
 @inlined
 def score_sample(
-    parts: Any, view: int, source: Source, held: Holdings, scratch: Scratch
+    parts: PartsRecord, view: int, source: Source, held: Holdings, scratch: Scratch
 ) -> np.float32:
     """Against the account. It leaves each template's own score in `scratch.scores`."""
     size, probe = held.counts[SIZE], parts.attempt.captures[view]
@@ -113,7 +114,10 @@ def score_sample(
 
 
 @inlined
-def score_view(parts: Any, view: int, source: Source, held: Holdings, scratch: Scratch) -> None:
+def score_view(
+    parts: PartsRecord, view: int, source: Source, held: Holdings, scratch: Scratch
+) -> None:
+    """Note in the attempt one view's score, its best template, and whether it may be learnt."""
     attempt, size, scores = parts.attempt, held.counts[SIZE], scratch.scores
     probe = attempt.captures[view]
     sample, score = source.captures[probe], score_sample(parts, view, source, held, scratch)
@@ -138,7 +142,7 @@ def score_view(parts: Any, view: int, source: Source, held: Holdings, scratch: S
 
 
 @inlined
-def _offset(parts: Any, source: Source, probe: int, scratch: Scratch) -> float:
+def _offset(parts: PartsRecord, source: Source, probe: int, scratch: Scratch) -> float:
     count = 0
     if parts.cohort_nearest:
         for neighbour in source.cohort[source.rows[probe]]:
@@ -151,7 +155,9 @@ def _offset(parts: Any, source: Source, probe: int, scratch: Scratch) -> float:
 
 
 @inlined
-def _update(parts: Any, view: int, source: Source, held: Holdings, scratch: Scratch) -> None:
+def _update(
+    parts: PartsRecord, view: int, source: Source, held: Holdings, scratch: Scratch
+) -> None:
     attempt = parts.attempt
     attempt.metric, attempt.draw, attempt.dropped[view] = source.metric, attempt.draws[view], NOBODY
     attempt.samples_learnt = held.counts[SAMPLES_LEARNT]
@@ -181,7 +187,7 @@ def _update(parts: Any, view: int, source: Source, held: Holdings, scratch: Scra
 
 
 @inlined
-def _note_use(parts: Any, view: int, held: Holdings) -> None:
+def _note_use(parts: PartsRecord, view: int, held: Holdings) -> None:
     """Credit the best template, and let one provisional template expire."""
     nearest, expired = parts.attempt.nearest[view], NOBODY
     if nearest != NOBODY:
@@ -197,7 +203,7 @@ def _note_use(parts: Any, view: int, held: Holdings) -> None:
 
 
 @inlined
-def _leaver(parts: Any, source: Source, held: Holdings, scratch: Scratch) -> int:
+def _leaver(parts: PartsRecord, source: Source, held: Holdings, scratch: Scratch) -> int:
     size, first = held.counts[SIZE], parts.templates if parts.anchored else 0
     for one in range(size):
         scratch.uses[one] = held.members[one].uses
@@ -218,7 +224,7 @@ def drop(held: Holdings, position: int) -> int:
 
 
 @inlined
-def begin_deployed(parts: Any, number: int) -> None:
+def begin_deployed(parts: PartsRecord, number: int) -> None:
     """Ready the attempt as a service would, which has no rounds and no seed."""
     attempt = parts.attempt
     attempt.number, attempt.enrolling = number, number < parts.templates
@@ -228,6 +234,7 @@ def begin_deployed(parts: Any, number: int) -> None:
 
 @inlined
 def reset(account: Account) -> None:
+    """Empty both views of an account in place, ready for a new enrolment."""
     for held in account:
         held.counts.fill(0)
         held.model.fill(0)

@@ -36,5 +36,6 @@ def align(image: np.ndarray, eyes: Eyes) -> np.ndarray:
 
 
 def at_standard_size(face: np.ndarray) -> np.ndarray:
+    """The face resized to [HEIGHT, WIDTH], whatever its own proportions."""
     method = cv2.INTER_AREA if face.shape[1] > WIDTH else cv2.INTER_LINEAR
     return cv2.resize(face, (WIDTH, HEIGHT), interpolation=method)

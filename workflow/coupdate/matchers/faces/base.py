@@ -30,27 +30,32 @@ class FaceMatcher(BaseMatcher):
         """The features of a cropped or aligned face."""
 
     def face(self, image: np.ndarray, eyes: Eyes | None = None) -> np.ndarray:
+        """The face, aligned by its eyes; a `cropped` image with no eyes given stays as it is."""
         check_grey(image, LEAST_SIDE)
         if eyes is None and self.cropped:
             return image
         return align(image, find_eyes(image) if eyes is None else left_first(eyes))
 
     def lit(self, face: np.ndarray) -> np.ndarray:
+        """The face with its light evened out if `normalise_light` is set, and else unchanged."""
         return even_light(face) if self.normalise_light else face
 
     def faces(
         self, images: Iterable[np.ndarray], eyes: Iterable[Eyes | None] | None
     ) -> Iterator[np.ndarray]:
+        """The face in each image, passing over the images that are failures to acquire."""
         for image, known in zip(images, eyes or repeat(None), strict=False):
             with suppress(FailureToAcquire):
                 yield self.face(image, known)
 
     def features(self, image: np.ndarray, eyes: Eyes | None = None) -> np.ndarray:
+        """Find or align the face in one image, and describe it. Raises FailureToAcquire."""
         return self.describe(self.face(image, eyes))
 
     def extract(
         self, images: Sequence[np.ndarray], eyes: Sequence[Eyes | None] | None = None
     ) -> list[Features]:
+        """Each image's features or `Failure`. `eyes` has their positions in each, or None."""
         known = eyes or [None] * len(images)
         return thread_map(
             lambda index: self.features_or_failure(images[index], eyes=known[index]),

@@ -96,7 +96,7 @@ class DlibMatcher(FaceMatcher):
         """The network gives longer vectors for faces that it makes less of."""
         return -float(np.linalg.norm(features))
 
-    def scores(self, probes: Any, references: Any) -> np.ndarray:
+    def scores(self, probes: np.ndarray, references: np.ndarray) -> np.ndarray:
         return score_rows(probes, references, EUCLIDEAN)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -75,7 +75,7 @@ class PcaMatcher(FaceMatcher):
     def _pixels(self, face: np.ndarray) -> np.ndarray:
         return self.lit(_shrunk(face)).astype(np.uint8)
 
-    def scores(self, probes: Any, references: Any) -> np.ndarray:
+    def scores(self, probes: np.ndarray, references: np.ndarray) -> np.ndarray:
         return score_rows(probes, references, EUCLIDEAN)
 
 

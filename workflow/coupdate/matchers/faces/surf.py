@@ -1,7 +1,7 @@
 """SURF keypoints, matched by chi-square distance to those near their place in the other face."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -23,6 +23,9 @@ POLARITY_GAP = 1000
 TINY = np.float32(1e-6)
 MARGIN = 32
 """SURF finds nothing near an edge, so the face gets a border."""
+
+PackedFaces = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+"""Where each face's keypoints start, and the y, x and descriptor of all the keypoints."""
 
 
 @dataclass
@@ -56,7 +59,7 @@ class SurfMatcher(FaceMatcher):
         x, y = features["x"], features["y"] + POLARITY_GAP * features["bright"]
         return -float((abs(x[:, None] + x - WIDTH) + abs(y[:, None] - y)).min(axis=1).mean())
 
-    def pack(self, features: list[np.ndarray]) -> tuple[np.ndarray, ...]:
+    def pack(self, features: list[np.ndarray]) -> PackedFaces:
         points = np.concatenate(features, dtype=KEYPOINT)
         return (
             np.cumsum([0, *map(len, features)]),
@@ -65,12 +68,12 @@ class SurfMatcher(FaceMatcher):
             points["descriptor"].astype(np.float32),
         )
 
-    def scores(self, probes: Any, references: Any) -> np.ndarray:
+    def scores(self, probes: PackedFaces, references: PackedFaces) -> np.ndarray:
         return _scores(probes, references, np.float32(self.reach))
 
 
 @fast_kernel
-def _scores(probes: Any, references: Any, reach: np.float32) -> np.ndarray:
+def _scores(probes: PackedFaces, references: PackedFaces, reach: np.float32) -> np.ndarray:
     (starts, ys, xs, descriptors), (other_starts, other_ys, other_xs, other_descriptors) = (
         probes,
         references,

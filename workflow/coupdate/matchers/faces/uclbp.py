@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from annotated_types import Interval
@@ -38,13 +38,14 @@ class UclbpMatcher(FaceMatcher):
     def pack(self, features: list[np.ndarray]) -> np.ndarray:
         return np.array(features, np.float32)
 
-    def scores(self, probes: Any, references: Any) -> np.ndarray:
+    def scores(self, probes: np.ndarray, references: np.ndarray) -> np.ndarray:
         pixels = probes[0].sum()  # the same for every face
         return score_rows(probes, references, CHI_SQUARE) / pixels
 
 
 @cache
 def uniform_bins() -> np.ndarray:
+    """uint8 [256]: each pattern's bin of the histogram. The non-uniform ones share the last."""
     codes = np.arange(256, dtype=np.uint8)
     uniform = np.bitwise_count(codes ^ (codes >> 1 | codes << 7)) <= 2
     return np.where(uniform, np.cumsum(uniform) - 1, BINS - 1).astype(np.uint8)

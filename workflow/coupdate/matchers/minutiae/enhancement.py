@@ -36,6 +36,7 @@ def _filters() -> np.ndarray:
 def enhance(
     ridges: np.ndarray, orientation: np.ndarray, period: np.ndarray, mask: np.ndarray
 ) -> np.ndarray:
+    """float32 [y, x]: the filtered ridges, 0 outside the mask. The three maps are of blocks."""
     direction = np.rint(orientation * (DIRECTIONS / np.pi)).astype(np.int32) % DIRECTIONS
     step = np.rint((period - PERIODS[0]) * (PERIOD_STEPS - 1) / np.ptp(PERIODS)).astype(np.int32)
     padded = np.pad(ridges, ((REACH, REACH), (REACH, WIDTH - REACH)))

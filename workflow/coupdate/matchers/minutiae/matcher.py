@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from importlib.util import find_spec
 from threading import Lock
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class TemplateMatcher(BaseMatcher):
     def pack(self, features: list[np.ndarray]) -> Packed:
         return pack_templates(features)
 
-    def scores(self, probes: Any, references: Any) -> np.ndarray:
+    def scores(self, probes: Packed, references: Packed) -> np.ndarray:
         return score_templates(probes, references)
 
 

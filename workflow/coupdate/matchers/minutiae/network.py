@@ -45,6 +45,7 @@ class Seen(NamedTuple):
 
 
 def prepare(image: np.ndarray) -> Given:
+    """The network's float32 inputs and each block's contrast, from a grey image of a print."""
     grey = image.astype(np.float32)
     waves = cv2.blur(grey, (LEVEL_WINDOW, LEVEL_WINDOW)) - grey
     contrast = np.sqrt(smooth(blocks(waves * waves), 1))
@@ -77,5 +78,6 @@ def blocks(values: np.ndarray, side: int = BLOCK) -> np.ndarray:
 
 
 def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
+    """A Gaussian blur of the same shape, with `sigma` in cells of the array."""
     side = 2 * round(2.5 * sigma) + 1
     return cv2.GaussianBlur(values, (side, side), sigma)

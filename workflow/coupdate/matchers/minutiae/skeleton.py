@@ -22,6 +22,7 @@ def _removable() -> np.ndarray:
 
 
 def thin(ridges: np.ndarray) -> np.ndarray:
+    """uint8 [y, x]: 1 along the middle of each ridge of a boolean image, and 0 on the border."""
     skeleton = ridges.astype(np.uint8)
     skeleton[[0, -1]] = skeleton[:, [0, -1]] = 0
     _peel(skeleton.ravel(), skeleton.shape[1], _removable())
@@ -32,7 +33,7 @@ def thin(ridges: np.ndarray) -> np.ndarray:
 def _peel(pixels: np.ndarray, width: int, removable: np.ndarray) -> None:
     """Take a layer from each side in turn until none comes off. Free of branches, for speed."""
     active = np.flatnonzero(pixels).astype(np.uint32)
-    doomed = np.empty(len(active) + 1, np.uint32)
+    to_remove = np.empty(len(active) + 1, np.uint32)
     above, below = pixels[: -2 * width], pixels[2 * width :]
     level = pixels[width:]
     count, side, idle = len(active), 0, 0
@@ -45,9 +46,9 @@ def _peel(pixels: np.ndarray, width: int, removable: np.ndarray) -> None:
             ring = level[right] | below[right] << 1 | below[middle] << 2 | below[left] << 3
             ring |= level[left] << 4 | above[left] << 5 | above[middle] << 6 | above[right] << 7
             goes = removable[side, np.uint8(ring)]
-            doomed[removed] = active[kept] = pixel
+            to_remove[removed] = active[kept] = pixel
             removed += goes
             kept += 1 - np.int64(goes)
         for i in range(removed):
-            pixels[doomed[i]] = 0
+            pixels[to_remove[i]] = 0
         count, side, idle = int(kept), (side + 1) % 4, 0 if removed else idle + 1

@@ -84,6 +84,7 @@ def make_template(minutiae: np.ndarray, flow: np.ndarray | None = None) -> np.nd
 
 
 def pack_templates(templates: list[np.ndarray]) -> Packed:
+    """Arrays of MINUTIA records, copied into the layout that the comparison reads."""
     counts = np.array([len(template) for template in templates])
     data = [template.tobytes() for template in templates]
     minutiae = np.frombuffer(b"".join(data), MINUTIA)

@@ -1,4 +1,4 @@
-from typing import Any
+import numpy as np
 
 from coupdate.parts.base import Admission
 
@@ -9,6 +9,6 @@ class CoUpdate(Admission):
     complexity = 2
     least_views = 2
 
-    def admit(self, view: int, scores: Any, thresholds: Any) -> bool:
+    def admit(self, view: int, scores: np.ndarray, thresholds: np.ndarray) -> bool:
         master = self.attempt.master
         return view != master and scores[master] > thresholds[master]

@@ -1,4 +1,4 @@
-from typing import Any
+import numpy as np
 
 from coupdate.parts.base import Admission
 
@@ -14,6 +14,6 @@ class ConfirmedUpdate(Admission):
     needs_second_factor = True
     settings = {"expiry": (30, 10)}
 
-    def admit(self, view: int, scores: Any, thresholds: Any) -> bool:
+    def admit(self, view: int, scores: np.ndarray, thresholds: np.ndarray) -> bool:
         attempt = self.attempt
         return attempt.update_margin > 0 or (attempt.near_miss and attempt.trusted)

@@ -1,4 +1,4 @@
-from typing import Any
+import numpy as np
 
 from coupdate.parts.base import Admission
 
@@ -10,5 +10,5 @@ class FusedUpdate(Admission):
     least_views = 2
     sums_views = True
 
-    def admit(self, view: int, scores: Any, thresholds: Any) -> bool:
+    def admit(self, view: int, scores: np.ndarray, thresholds: np.ndarray) -> bool:
         return self.attempt.update_margin > 0

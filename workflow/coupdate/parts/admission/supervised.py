@@ -1,4 +1,4 @@
-from typing import Any
+import numpy as np
 
 from coupdate.parts.base import Admission
 
@@ -8,5 +8,5 @@ class Supervised(Admission):
 
     is_supervised = True
 
-    def admit(self, view: int, scores: Any, thresholds: Any) -> bool:
+    def admit(self, view: int, scores: np.ndarray, thresholds: np.ndarray) -> bool:
         return self.attempt.trusted

@@ -29,6 +29,7 @@ class Average(Gallery):
 def move_mean(
     model: np.ndarray, vector: np.ndarray, attempt: np.record, rate: float, pull: float
 ) -> None:
+    """Learn a vector in place: into a plain mean while enrolling, then by `rate` and `pull`."""
     mean, enrolment = model[MEAN], model[ENROLMENT]
     if attempt.enrolling:
         for k in range(len(vector)):

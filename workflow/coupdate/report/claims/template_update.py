@@ -15,7 +15,7 @@ CITATION = (
 PAPERS_WORST_FRR_ERROR, PAPERS_WORST_SIZE_ERROR = 0.0615, 2.38
 RELIABLE_SAMPLES = 50
 FEW_IMPOSTORS = 0.1
-MATTERS = 0.05
+LEAST_FRR_GAP = 0.05
 """A gap in FRR that a designer would care about."""
 WEAK_CORRELATION = 0.1
 ALL_PAIRS = "scores between all samples"
@@ -52,7 +52,9 @@ def _first_template_gaps(results: Results, system: str, policy: str) -> pd.Serie
 def _first_template_matters(results: Results, system: str) -> Finding:
     if (gaps := _first_template_gaps(results, system, "self")).empty:
         return lacks(ALL_PAIRS)
-    return _over_subjects(results, gaps, "the worst leaves FRR {} points higher", 100 * MATTERS)
+    return _over_subjects(
+        results, gaps, "the worst leaves FRR {} points higher", 100 * LEAST_FRR_GAP
+    )
 
 
 def _first_template_matters_less(results: Results, system: str) -> Finding:

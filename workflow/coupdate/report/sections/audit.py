@@ -8,6 +8,7 @@ from coupdate.report.results import Results
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """A notice for each kind of finding and a table of them all, or a line that there are none."""
     if not len(costs := results.rows("audit_costs")):
         yield Text("The scores show no wrong labels, near-copies or sessions that match nothing.")
         return

@@ -26,6 +26,7 @@ def judge_claims(results: Results) -> pd.DataFrame:
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """For each paper, which of its claims hold in each system, and the figures behind that."""
     yield Text(
         "Each claim is tested on this study's data, which are not the papers' own. A comparison is"
         " held or not held only if its 95% interval over subjects lies wholly on one side. It is"
@@ -47,7 +48,7 @@ def blocks(results: Results) -> Iterator[Block]:
             wide.fillna("").add_prefix("in ").reset_index(),
             labels("claim") | {f"in {system}": (system, str) for system in wide},
             "What each system's data say."
-            + " A blank cannot be tested there." * bool(wide.isna().any(axis=None)),
+            + (" A blank cannot be tested there." if wide.isna().any(axis=None) else ""),
         )
         yield Table(
             f"evidence_{name}",

@@ -54,6 +54,7 @@ FUSIONS_DRAWN = {
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """The protocols explained, and each system's error rates and curves under them."""
     yield from not_built(results.lacking("classifiers"))
     if (table := results.rows("classifiers")).empty:
         return

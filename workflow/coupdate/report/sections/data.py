@@ -7,6 +7,7 @@ from coupdate.report.results import Results
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """A table of the views, any warnings about them, and the samples and subjects left out."""
     if results.config["synthetic"]:
         yield Text(
             "All images in this study are synthetic. Its figures show the method, not real faces or"

@@ -31,6 +31,7 @@ account = outcome.account  # store it with account.to_bytes()"""
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """The policy and thresholds of each system that has them, and one example of code."""
     entries = [entry for entry in results.verdicts if "candidate" in entry]
     for entry in entries:
         low, high = entry["shipped_frr_interval"]

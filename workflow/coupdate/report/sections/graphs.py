@@ -12,6 +12,7 @@ from coupdate.wording import percent, share
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """Tables of the subjects' graphs, and drawings of some; nothing if none were made."""
     if (clusters := results.rows("clusters")).empty:
         return
     yield Table(
@@ -72,6 +73,7 @@ def blocks(results: Results) -> Iterator[Block]:
 
 
 def cluster_summary(clusters: pd.DataFrame) -> pd.DataFrame:
+    """For each system and view, the means over subjects of how their samples cluster."""
     shares = clusters[["system", "view", "mean_degree"]].assign(
         several=clusters["clusters"] > 1,
         isolated=clusters["isolated"] / clusters["samples"],

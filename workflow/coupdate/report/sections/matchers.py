@@ -13,6 +13,7 @@ from coupdate.wording import percent
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """A table of each view's error rates, and a figure of their DET curves."""
     table = results.rows("matchers")
     columns = labels("view") | {
         "genuine": ("Genuine", whole),
@@ -42,6 +43,7 @@ def blocks(results: Results) -> Iterator[Block]:
 
 
 def draw_det(det: pd.DataFrame, colours: Colours) -> Figure:
+    """FRR against FAR with a line for each view, on logarithmic axes that have a place for 0."""
     figure, ((ax,),) = panels(1, 1, height=3.6)
     for view, points in det.groupby("view", sort=False):
         label = view if points[["far", "frr"]].any(axis=1).all() else f"{view} (no errors)"

@@ -27,6 +27,7 @@ LINES = {"paper": ":", "refined": "--"}
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """Each model's errors and curves, and how many attempts it takes to reach a target FRR."""
     lacking = results.lacking("models")
     unsimulated = lacking.keys() & results.lacking("simulations").keys()
     yield from not_built(lacking | dict.fromkeys(unsimulated, "The models need a simulation."))

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from coupdate.decision.wording import NAMES
+from coupdate.decision.wording import NAMES, VerdictEntry
 from coupdate.report.blocks import Block, Heading, Picture, Table, Text, labels, movement, whole
 from coupdate.report.plotting import BLUE, GREEN, GREY, as_percent, finish, panels
 from coupdate.report.results import Results
@@ -32,6 +31,7 @@ RISKS = {"contaminated": ("Contamination", percent), "takeover": ("Takeover", pe
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """For each system, the options compared, their risks, and the breakdowns of the best one."""
     for entry in (entry for entry in results.verdicts if "candidate" in entry):
         system = entry["system"]
         yield Heading(results.title(system))
@@ -69,7 +69,7 @@ def blocks(results: Results) -> Iterator[Block]:
         )
 
 
-def _options(entry: dict[str, Any], rows: pd.DataFrame) -> Iterator[Block]:
+def _options(entry: VerdictEntry, rows: pd.DataFrame) -> Iterator[Block]:
     candidate, attempts = entry["candidate"], entry["attempts"]
     order = "time" if entry["order"] == "time" else "random"
     if entry["verdict"] != "enable":
@@ -104,7 +104,7 @@ def _options(entry: dict[str, Any], rows: pd.DataFrame) -> Iterator[Block]:
         )
 
 
-def _attacks(entry: dict[str, Any]) -> Iterator[Block]:
+def _attacks(entry: VerdictEntry) -> Iterator[Block]:
     text = (
         f"Counted by login, contamination is {percent(entry['contaminated_by_login'])} and takeover"
         f" {percent(entry['takeover_by_login'])}. A look-alike who keeps trying is learnt by"
@@ -121,7 +121,7 @@ def _attacks(entry: dict[str, Any]) -> Iterator[Block]:
     yield Text(text, lead="Risks of the best updating policy.")
 
 
-def _when_to_re_enrol(entry: dict[str, Any]) -> str:
+def _when_to_re_enrol(entry: VerdictEntry) -> str:
     said = [
         f"{lead}, the odds of a rejection "
         + (

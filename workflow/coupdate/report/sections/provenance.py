@@ -9,6 +9,7 @@ from coupdate.report.results import Results
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """The seed, the libraries' versions and the whole config."""
     versions = ", ".join(f"{name} {version}" for name, version in results.about["versions"].items())
     yield Text(f"Seed {results.config['seed']}. Made with {versions}.")
     config = yaml.safe_dump(

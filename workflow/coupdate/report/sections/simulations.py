@@ -19,6 +19,7 @@ SUBMITTED = "Samples submitted"
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """Each system's curves and final figures under each policy, and how well a review does."""
     said = set(results.lacking("decision").values())
     yield from not_built(
         {
@@ -75,6 +76,7 @@ def blocks(results: Results) -> Iterator[Block]:
 
 
 def at_the_end(curves: pd.DataFrame) -> pd.DataFrame:
+    """The rows of each system's last round, sorted by system, policy and view."""
     last = curves["submitted"] == curves.groupby("system")["submitted"].transform("max")
     return curves[last].sort_values(["system", "policy", "view"], kind="stable")
 

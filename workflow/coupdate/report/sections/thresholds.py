@@ -14,6 +14,7 @@ from coupdate.wording import share
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """Box plots of the subjects' thresholds, or a notice if the scores name no subjects."""
     table = results.rows("thresholds")
     if table.empty:
         yield Text(

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from coupdate.decision.wording import NAMES, headline
+from coupdate.decision.wording import NAMES, VerdictEntry, headline
 from coupdate.report.blocks import Block, Card, Cards, Picture, Terms, Text, movement
 from coupdate.report.plotting import BLUE, GREEN, GREY, ORANGE, RED, as_percent, finish, panels
 from coupdate.report.results import Results, select
@@ -45,6 +45,7 @@ GLOSSARY = {
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    """A card with each system's verdict, a figure of gain against risk, and the glossary."""
     limits = results.config["decision"]
     yield Text(
         "Should accounts learn from the samples that they accept? FRR is the share of owners'"
@@ -70,7 +71,7 @@ def blocks(results: Results) -> Iterator[Block]:
     yield Terms(GLOSSARY, "The words used on this page")
 
 
-def _facts(results: Results, entry: dict[str, Any], limits: dict[str, Any]) -> dict[str, str]:
+def _facts(results: Results, entry: VerdictEntry, limits: dict[str, Any]) -> dict[str, str]:
     facts = {"System": results.describe(entry["system"]), "Why": entry["reason"]}
     if entry["doubt"]:
         facts["Data"] = entry["doubt"]
