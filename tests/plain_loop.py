@@ -19,7 +19,8 @@ def plain_run(population, subject, streams, run, policy, thresholds):
         return max(scores[view][template][probe] for template in templates)
 
     def measure(view):
-        genuine = [best(view, probe, galleries[view]) for probe in tested]
+        probes = [probe for probe in tested if list(galleries[view]) != [probe]]
+        genuine = [best(view, probe, galleries[view]) for probe in probes]
         impostor = [best(view, probe, galleries[view]) for probe in impostors]
         losses = sum((i > g) + (i == g) / 2 for g in genuine for i in impostor)
         return (
@@ -49,8 +50,8 @@ def plain_run(population, subject, streams, run, policy, thresholds):
                 gallery[probe] = 0
             if policy.cap and len(gallery) > policy.cap:
                 kept = enrolment[view] if policy.anchored else []
-                luck = float(streams.draws[run, view, slot])
-                del gallery[victim(policy.keep, scores[view], gallery, kept, luck)]
+                draw = float(streams.draws[run, view, slot])
+                del gallery[victim(policy.keep, scores[view], gallery, kept, draw)]
 
     rounds = [[measure(view) for view in views]]
     for turn, start in enumerate(range(streams.enrolled, len(stream), streams.per_round)):
@@ -61,7 +62,7 @@ def plain_run(population, subject, streams, run, policy, thresholds):
     return rounds
 
 
-def victim(rule, scores, gallery, kept, luck):
+def victim(rule, scores, gallery, kept, draw):
     candidates = [member for member in gallery if member not in kept]
 
     def mutual(pair):
@@ -75,7 +76,7 @@ def victim(rule, scores, gallery, kept, luck):
     if rule == "least_used":
         return min(candidates[:-1], key=gallery.get)
     if rule == "random":
-        return candidates[int(luck * len(candidates))]
+        return candidates[int(draw * len(candidates))]
     if rule == "mdist":
         return min(candidates, key=affinity)
     order = list(gallery)

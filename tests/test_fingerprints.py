@@ -11,6 +11,7 @@ from coupdate.matchers.minutiae.extractor import analyse
 from coupdate.matchers.minutiae.skeleton import thin
 from coupdate.samples.templates import TemplateFiles
 from coupdate.synthetic.prints import impressions
+from numpy.lib.recfunctions import repack_fields
 from scipy.ndimage import label
 
 from tests.photos import quality_gate
@@ -51,6 +52,14 @@ def test_a_rotated_print_still_matches(prints, degrees):
     rotated = cv2.warpAffine(roomy, turn, (400, 400), borderValue=240)
     scores = scores_of(make_matcher("minutiae"), [rotated, *prints[1:]])[0]
     assert scores[1:3].min() > 1.5 * scores[3:].max()
+
+
+def test_templates_stored_without_a_flow_still_match(prints):
+    matcher = make_matcher("minutiae")
+    features = matcher.extract(prints)
+    stored = repack_fields(features[0][["values", "code"]])
+    scores = matcher.compare([stored], features[1:])[0]
+    assert scores[:2].min() > 1.5 * scores[2:].max()
 
 
 def test_dpi_rescales(prints):

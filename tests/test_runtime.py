@@ -203,6 +203,19 @@ def test_a_sample_of_the_wrong_size_is_refused(deployed, sample):
         deployed[0].attempt(deployed[1], sample)
 
 
+def test_too_few_metrics_or_qualities_for_two_views_are_refused():
+    people = drifting(0, subjects=16, samples=4, views=2)
+    with pytest.raises(InputError, match="each of the 2 views"):
+        coupdate.decide(people.vectors, people.subjects, metric=["cosine"])
+    asked = {"far": 0.05, "folds": 2, "runs": 1, "galleries": ["best"], "normalisations": ["none"]}
+    policy = coupdate.decide(people.vectors, people.subjects, **asked).policy
+    pair = [view[0] for view in people.views]
+    account = policy.enrol([pair])
+    assert policy.attempt(account, pair, quality=np.array(0.5)).accepted
+    with pytest.raises(InputError, match="one for each view"):
+        policy.attempt(account, pair, quality=[0.5])
+
+
 def test_an_attempt_changes_neither_the_account_nor_the_sample(deployed):
     policy, account, own = deployed
     stored, sample = account.to_bytes(), own[1].copy()

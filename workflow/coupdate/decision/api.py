@@ -66,12 +66,14 @@ def decide(
         each = quality if is_pair and np.ndim(quality) == 2 else [quality] * 2
         qualities[:] = [_column("quality", one, rows) for one in each]  # type: ignore[union-attr]
 
-    metrics = [metric] * 2 if isinstance(metric, str) else metric
+    metrics = [metric] * len(tables) if isinstance(metric, str) else metric
+    if len(metrics) != len(tables):
+        raise InputError(f"metric must be one name, or one for each of the {len(tables)} views.")
     matchers: list[Any] = [
         make_matcher("vectors", metric=m, standardise=standardise) for m in metrics
     ]
     usable = []
-    for matcher, table in zip(matchers, tables, strict=False):
+    for matcher, table in zip(matchers, tables, strict=True):
         if standardise:
             matcher.fit(table)
         blocks = np.array_split(np.arange(rows), 1 + rows // BLOCK_ROWS)

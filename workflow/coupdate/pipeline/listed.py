@@ -51,7 +51,7 @@ def _read_directly(matcher: Any, listing: dict[str, Any], items: list[Item]) -> 
     entries = [
         Entry(item.key, content_digest(row), None)
         if ok
-        else Entry(item.key, None, "a missing value")
+        else Entry(item.key, None, matcher.features_or_failure(row).reason)
         for item, row, ok in zip(items, table, usable, strict=True)
     ]
     return Shard(

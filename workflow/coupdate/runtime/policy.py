@@ -147,7 +147,10 @@ class Policy:
         return [view.features(each, self._normalisation) for view, each in pairs]
 
     def _qualities(self, features: list[Any], given: Any) -> list[float]:
-        qualities = list(given) if isinstance(given, tuple | list | np.ndarray) else [given] * 2
+        is_several = isinstance(given, tuple | list) or getattr(given, "ndim", 0)
+        qualities = list(given) if is_several else [given] * 2
+        if len(qualities) < len(self.views):
+            raise InputError("quality must be one number, or one for each view.")
         for index, view in enumerate(self.views):
             if qualities[index] is None and self._gates[index] and features[index] is not None:
                 if not view.matcher.get("rates_quality"):

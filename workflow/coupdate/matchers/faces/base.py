@@ -44,7 +44,7 @@ class FaceMatcher(BaseMatcher):
         self, images: Iterable[np.ndarray], eyes: Iterable[Eyes | None] | None
     ) -> Iterator[np.ndarray]:
         """The face in each image, passing over the images that are failures to acquire."""
-        for image, known in zip(images, eyes or repeat(None), strict=False):
+        for image, known in zip(images, repeat(None) if eyes is None else eyes, strict=False):
             with suppress(FailureToAcquire):
                 yield self.face(image, known)
 
@@ -56,7 +56,7 @@ class FaceMatcher(BaseMatcher):
         self, images: Sequence[np.ndarray], eyes: Sequence[Eyes | None] | None = None
     ) -> list[Features]:
         """Each image's features or `Failure`. `eyes` has their positions in each, or None."""
-        known = eyes or [None] * len(images)
+        known = [None] * len(images) if eyes is None else eyes
         return thread_map(
             lambda index: self.features_or_failure(images[index], eyes=known[index]),
             range(len(images)),

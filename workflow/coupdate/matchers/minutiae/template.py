@@ -4,6 +4,7 @@ import zlib
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.recfunctions import require_fields
 
 from coupdate.compiled import kernel
 from coupdate.matchers.prints import check_enough
@@ -86,12 +87,17 @@ def make_template(minutiae: np.ndarray, flow: np.ndarray | None = None) -> np.nd
 def pack_templates(templates: list[np.ndarray]) -> Packed:
     """Arrays of MINUTIA records, copied into the layout that the comparison reads."""
     counts = np.array([len(template) for template in templates])
-    data = [template.tobytes() for template in templates]
+    data = [_as_current(template).tobytes() for template in templates]
     minutiae = np.frombuffer(b"".join(data), MINUTIA)
     values, codes, outlines = _lay_out(minutiae["values"].copy(), minutiae["code"].copy(), counts)
     ranks = counts << 32 | [zlib.crc32(each) for each in data]
     flows, starts = minutiae["flow"].copy(), counts.cumsum() - counts
     return Packed(values, codes, flows, starts, outlines, counts, ranks)
+
+
+def _as_current(template: np.ndarray) -> np.ndarray:
+    """Templates that were stored without a flow still match, as minutiae from files do."""
+    return template if template.dtype == MINUTIA else require_fields(template, MINUTIA)
 
 
 @kernel
