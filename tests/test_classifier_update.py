@@ -234,6 +234,7 @@ def test_only_linear_classifiers_rank_as_the_raw_score(trials, kernel):
     assert (rates.nunique() == 1) == (kernel == "linear")
 
 
+@pytest.mark.slow
 def test_fusion_of_all_four_matchers_of_bssr1(workspace, data):
     config = read_config(ROOT / "config/bssr1.yaml") | {"name": "study", "data": str(data)}
     config["systems"] = {name: config["systems"][name] for name in ("face_finger", "all_four")}

@@ -155,7 +155,7 @@ def test_accuracy_on_fvc(data):
     assert hard.eer < 0.04 and hard.zero_far < 0.15
 
 
-@pytest.mark.parametrize("name", ["minutiae", "nbis"])
+@pytest.mark.parametrize("name", ["minutiae", pytest.param("nbis", marks=pytest.mark.slow)])
 def test_dropping_the_worst_prints_lowers_frr_more_than_dropping_any(data, name):
     if name == "nbis":
         pytest.importorskip("nbis")

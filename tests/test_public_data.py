@@ -77,7 +77,7 @@ def test_score_files_give_the_expected_rates_and_the_analyses_they_support(works
     assert set(curves["system"]) == {"bozorth3"}
     assert curves.query("policy == 'self'")["gallery_size"].iloc[-1] > 5
     page = (workspace.results / "report.html").read_text()
-    assert "Not possible for face-G. Template update" in page and "set failure_score" in page
+    assert "missing_pairs/face-G.csv" in page and "set failure_score" in page
     assert (workspace.results / "missing_pairs" / "face-G.csv").exists()
 
 
