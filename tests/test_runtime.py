@@ -203,6 +203,15 @@ def test_a_sample_of_the_wrong_size_is_refused(deployed, sample):
         deployed[0].attempt(deployed[1], sample)
 
 
+def test_a_bare_sample_or_stored_bytes_are_refused_with_the_remedy(deployed):
+    policy, account, own = deployed
+    with pytest.raises(InputError, match="in a list"):
+        policy.enrol(own[0])
+    with pytest.raises(InputError, match="from_bytes"):
+        policy.attempt(account.to_bytes(), own[0])
+    assert policy.attempt(account, own[0]).learnt is True
+
+
 def test_too_few_metrics_or_qualities_for_two_views_are_refused():
     people = drifting(0, subjects=16, samples=4, views=2)
     with pytest.raises(InputError, match="each of the 2 views"):

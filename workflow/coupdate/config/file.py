@@ -23,7 +23,7 @@ class _StrictLoader(yaml.SafeLoader):
             seen[str(key.value)] += 1
             if seen[str(key.value)] > 1:
                 problem = f"the key '{key.value}' is given twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                raise yaml.MarkedYAMLError(None, None, problem, key.start_mark, "Keep only one.")
         for key, value in node.value:
             # Beside a matcher, other keys are its options, whatever they are called.
             if str(key.value) in (PATH_KEYS if "matcher" in seen else TEXT_KEYS):
@@ -50,11 +50,11 @@ def read_config(path: str | Path) -> dict[str, Any]:
         config = yaml.load(Path(path).read_bytes(), _StrictLoader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        raise InputError(
-            f"{path}{f', line {mark.line + 1}' if mark else ''}:"
-            f" {getattr(error, 'problem', error)}. Indent with spaces, put patterns in quotes, and"
-            " save the file as UTF-8."
-        ) from None
+        remedy = getattr(error, "note", None) or (
+            "Indent with spaces, put patterns in quotes, and save the file as UTF-8."
+        )
+        place = f"{path}, line {mark.line + 1}" if mark else path
+        raise InputError(f"{place}: {getattr(error, 'problem', error)}. {remedy}") from None
     if not isinstance(config, dict):
         raise InputError(f"{path} must hold 'key: value' entries, at least 'name' and 'views'.")
     return config

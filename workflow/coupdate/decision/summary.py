@@ -77,7 +77,10 @@ def summarise(findings: Findings) -> tuple[VerdictEntry, dict[str, pd.DataFrame]
     simpler = _simpler_courses(findings) if logins_of(updated).max() > 1 else {}
     groups, ages = tables["decision_groups"], tables["decision_ageing"]
     worse = groups[groups["change_low"] > 0] if len(groups) else groups
-    said = [f"{SIMPLER[name]} does as well (FRR {percent(frr)})." for name, frr in simpler.items()]
+    said = [
+        f"{SIMPLER[name]} does as well or better (FRR {percent(frr)})."
+        for name, frr in simpler.items()
+    ]
     said = [*said[:1], judgement["reason"]] + [
         f"Updating makes the group {row.group} worse: its FRR rises from"
         f" {percent(row.static_frr)} to {percent(row.frr)}."

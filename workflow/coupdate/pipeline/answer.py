@@ -11,6 +11,7 @@ from coupdate.files import read_json
 from coupdate.pipeline.receipts import SET_ASIDE
 from coupdate.pipeline.run import Run
 from coupdate.stages import STAGES
+from coupdate.stages.needs import ONE_VIEW
 from coupdate.wording import some
 
 FILES_NAMED = 6
@@ -63,5 +64,5 @@ def _not_built(run: Run, said: set[str]) -> Iterator[str]:
             names[reason].append(name)
         stopped = {reason: (stage.name, each) for reason, each in names.items()} | stopped
     for reason, (stage_name, each) in stopped.items():
-        if reason not in said:
+        if reason not in said and reason != ONE_VIEW:  # that is no news to someone with one view
             yield f"No {stage_name} for {', '.join(each)}. {reason}"

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from coupdate.config.study import Study
 from coupdate.config.views import (
     PATH_KEYS,
@@ -218,6 +220,8 @@ def _survey_vectors(view: FeatureView, excluded: list[str]) -> Survey:
     read = [*map(str, files_of(view.features)), *filter(None, [view.manifest])]
     survey = _matched(matcher, reader, listing, items, items, read)
     names = f" ({some(vectors.names)})" if vectors.names else ""
+    if incomplete := int(np.isnan(vectors.values.sum(axis=1)).sum()):
+        names += f"; {incomplete:,} row(s) lack one, and count as failures"
     return replace(survey, features=f"{vectors.values.shape[1]:,}{names}")
 
 

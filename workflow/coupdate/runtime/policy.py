@@ -100,6 +100,8 @@ class Policy:
         )
         if len(self.views) == 2 and is_array_for_each_view:
             samples = list(zip(*samples, strict=True))
+        if len(samples) and np.isscalar(samples[0]):
+            raise InputError("enrol() takes a list of samples. Put a single one in a list.")
         if not 1 <= len(samples) <= (self.recipe.cap or len(samples)):
             raise InputError(f"Enrol {self.templates} sample(s), not {len(samples)}.")
         views = [Kept(_vectors(view, []), empty_holdings(1, view.size)) for view in self.views]
@@ -166,6 +168,8 @@ class Policy:
         time: float,
         vouched: bool,
     ) -> Outcome:
+        if not isinstance(account, Account):
+            raise InputError("That is not an account. For stored bytes, use Account.from_bytes().")
         if account.key != self._key:
             raise InputError(
                 "This account was enrolled for another matcher, normalisation or kind of gallery."
@@ -185,7 +189,7 @@ class Policy:
         after = Account(
             account.key, account.enrolled, account.samples_seen + 1, account.subject, kept
         )
-        return Outcome(accepted, score, learnt, after, (account, features, quality, time))
+        return Outcome(accepted, score, bool(learnt), after, (account, features, quality, time))
 
     def _view_arrays(self, index: int, account: Account, features: Any, quality: float) -> tuple:
         view, metric, (templates, holdings) = (

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from coupdate.config.views import FeatureView
 from coupdate.errors import InputError
 from coupdate.samples.cells import Block
 
@@ -61,7 +62,7 @@ def check_one_kind(block: Block, positions: list[int]) -> None:
         )
 
 
-def check_alike(path: str, names: list[str], values: np.ndarray, standardised: bool) -> None:
+def check_alike(view: FeatureView, names: list[str], values: np.ndarray) -> None:
     """A face box, a time or a counter that was taken for a feature would spoil every score."""
     values = np.nan_to_num(values[:: 1 + len(values) // 5000])
     stems = np.array([re.sub(r"\d+", "#", name) for name in names])
@@ -77,15 +78,15 @@ def check_alike(path: str, names: list[str], values: np.ndarray, standardised: b
         "hold only whole numbers, unlike the others": whole & (whole.mean() <= 1 - MAJORITY_SHARE),
         "are on another scale than the others": (
             (spread > OTHER_SCALE * np.median(spread[spread > 0] if spread.any() else 0))
-            & (not standardised)
+            & (not view.standardise)
             | (size > FAR_FROM_THE_REST * np.median(size[size > 0] if size.any() else 0))
         ),
     }
     if found := [reason for reason, columns in reasons.items() if columns.any()]:
         odd = np.array(names)[np.logical_or.reduce(list(reasons.values()))].tolist()
         raise InputError(
-            f"{path}: the columns {_listed(odd)} {found[0]}, and may be no features. If they are"
-            f" not, add this line to the view: ignore: [{', '.join(map(json.dumps, odd))}]. Or name"
+            f"{view.features}: the columns {_listed(odd)} {found[0]}, and may not be features. To leave"
+            f" them out, the view should say ignore: {json.dumps([*view.ignore, *odd])}. Or name"
             " one as the 'session', 'sample' or 'date'. If they are features, list all of those"
             " under 'columns'."
         )

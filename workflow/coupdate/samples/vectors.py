@@ -121,14 +121,14 @@ def _read_table(
             blocks.append(_values(block, positions).astype(np.float32))
         except InputError as error:
             raise InputError(
-                f"{error} If the column is no feature, list it under 'ignore'."
+                f"{error} If the column is not a feature, list it under 'ignore'."
             ) from None
     if len({block.shape[1] for block in blocks}) > 1:
         raise InputError(f"{view.features}: the vectors differ in length.")
     values = np.vstack(blocks)
     names = [table.header[position] for position in positions]
     if not view.columns and len(names) > 1:
-        check_alike(view.features, names, values, view.standardise)
+        check_alike(view, names, values)
     return samples, values, names
 
 

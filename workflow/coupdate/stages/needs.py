@@ -5,6 +5,7 @@ from coupdate.parts import applicable
 from coupdate.scores.extent import Extents
 from coupdate.update.records import MOST_VIEWS
 
+ONE_VIEW = "Classifier update needs a system of two views or more."
 TOO_MANY_VIEWS = "Template update takes a system of one view or two."
 
 
@@ -26,7 +27,7 @@ def subjects(study: Study, views: Extents) -> str | None:
 
 def several_views(study: Study, views: Extents) -> str | None:
     """Needs two views or more, all with named subjects."""
-    reason = None if len(views) > 1 else "Classifier update needs a system of two views or more."
+    reason = None if len(views) > 1 else ONE_VIEW
     return subjects(study, views) or reason
 
 
