@@ -77,7 +77,7 @@ def judge(figures: dict[str, Any], settings: Decision, subjects: int) -> dict[st
     ):
         return {
             "verdict": ENABLE,
-            "reason": "Updating lowers FRR at equal FAR, and FAR and both risks stay within their limits.",
+            "reason": "Updating lowers FRR, and keeps FAR and both risks within their limits.",
         }
 
     needed = max(each.subjects_needed(subjects, rare=each in risks[1:]) for each in open_ones)

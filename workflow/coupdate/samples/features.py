@@ -86,7 +86,7 @@ def check_alike(view: FeatureView, names: list[str], values: np.ndarray) -> None
         odd = np.array(names)[np.logical_or.reduce(list(reasons.values()))].tolist()
         raise InputError(
             f"{view.features}: the columns {_listed(odd)} {found[0]}, and may not be features. To leave"
-            f" them out, the view should say ignore: {json.dumps([*view.ignore, *odd])}. Or name"
+            f" them out, give the view: ignore: {json.dumps([*view.ignore, *odd])}. Or name"
             " one as the 'session', 'sample' or 'date'. If they are features, list all of those"
             " under 'columns'."
         )
