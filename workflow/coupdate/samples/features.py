@@ -85,10 +85,10 @@ def check_alike(view: FeatureView, names: list[str], values: np.ndarray) -> None
     if found := [reason for reason, columns in reasons.items() if columns.any()]:
         odd = np.array(names)[np.logical_or.reduce(list(reasons.values()))].tolist()
         raise InputError(
-            f"{view.features}: the columns {_listed(odd)} {found[0]}, and may not be features. To leave"
-            f" them out, give the view: ignore: {json.dumps([*view.ignore, *odd])}. Or name"
-            " one as the 'session', 'sample' or 'date'. If they are features, list all of those"
-            " under 'columns'."
+            f"{view.features}: the columns {_listed(odd)} {found[0]}, and may not be features."
+            f" To leave them out, set this in the view: ignore: {json.dumps([*view.ignore, *odd])}."
+            " Or name one as the 'session', 'sample' or 'date'. If they are features, list all of"
+            " those under 'columns'."
         )
 
 
