@@ -149,7 +149,7 @@ class Policy:
         return [view.features(each, self._normalisation) for view, each in pairs]
 
     def _qualities(self, features: list[Any], given: Any) -> list[float]:
-        is_several = isinstance(given, tuple | list) or getattr(given, "ndim", 0)
+        is_several = given is not None and np.ndim(given) > 0
         qualities = list(given) if is_several else [given] * 2
         if len(qualities) < len(self.views):
             raise InputError("quality must be one number, or one for each view.")
