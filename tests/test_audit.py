@@ -73,6 +73,7 @@ def test_the_nearest_strangers_are_those_of_brute_force(tmp_path):
     assert (nearest == np.argsort(-scores, axis=1)[:, :3]).all()
 
 
+@pytest.mark.slow
 def test_findings_reach_the_user_and_exclude_gives_the_rates_promised(workspace):
     vectors, subjects, _ = people(0)
     subjects[11], subjects[130] = "p20", "p05"

@@ -120,6 +120,7 @@ def browse(folder, *options):
     return subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
 
 
+@pytest.mark.slow
 def test_the_page_is_self_contained_and_shows_ids_as_text(workspace):
     workspace.images()
     folder = workspace.path / "images/face"
