@@ -42,7 +42,7 @@ def through_workflow(place, command):
     """Wall seconds of the whole run; and each stage's seconds in its jobs, and peak megabytes."""
     shutil.rmtree(place.path / "results", ignore_errors=True)
     start = time.perf_counter()
-    assert place.call(command).jobs
+    assert place.call(command).code == 0
     wall, costs = time.perf_counter() - start, stage_costs(place)
     spent = {stage: costs["s"][rules].sum() for stage, rules in STAGES.items()}
     return wall, spent, {stage: costs["mb"][rules].max() for stage, rules in STAGES.items()}
