@@ -30,14 +30,12 @@ class Protocol(NamedTuple):
     uses_cohort: bool = False
 
 
-PAPERS = {
+PROTOCOLS = {
     "batch": Protocol(),
     "online": Protocol(trains_on_all=False, learns_online=True),
     "co_training_1": Protocol(trains_on_all=False, co_trains=True),
     "co_training_2": Protocol(co_trains=True),
     "online_co_training": Protocol(trains_on_all=False, learns_online=True, co_trains=True),
-}
-PROTOCOLS = PAPERS | {
     "reweighting": Protocol(reweights=True),
     "cohort": Protocol(uses_cohort=True),
     "cohort_reweighting": Protocol(reweights=True, uses_cohort=True),

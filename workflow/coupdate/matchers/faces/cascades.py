@@ -46,9 +46,9 @@ def _examine(image: np.ndarray, face: Face) -> Face:
     }
     for _ in range(2):
         best = max(looks, key=lambda tilt: looks[tilt].strength)
-        for tilt in (
-            {best - TILT_STEP, best + TILT_STEP} - looks.keys() if looks[best].strength else ()
-        ):
+        if not looks[best].strength:
+            break
+        for tilt in {best - TILT_STEP, best + TILT_STEP} - looks.keys():
             looks[tilt] = _votes(image, looks[best]._replace(angle=face.angle + tilt))
     centres, sides, angles, votes = map(np.array, zip(*looks.values(), strict=True))
     if not votes.any():
